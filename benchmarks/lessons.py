@@ -1,0 +1,81 @@
+"""Time each lesson from top to bottom, and each control's moves, in the kernel.
+
+A move is set beside what `interact` does: build the same picture in a new figure, and save it.
+Name lessons by number to time only those.
+"""
+
+import gc
+import sys
+from contextlib import redirect_stdout
+from io import BytesIO, StringIO
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+import ipywidgets as widgets
+import nbformat
+from timing import seconds
+
+from ecm_lite.course.explorer import Explorer
+
+NOTEBOOKS = Path(__file__).resolve().parents[1] / "notebooks"
+
+
+def move_time(control: Any) -> float:
+    """Time moves to five settings in turn, and put the control back."""
+    trait = "index" if isinstance(control, widgets.Dropdown) else "value"
+    start = getattr(control, trait)
+    if trait == "index":
+        settings = [index for index in range(len(control.options)) if index != start][:5]
+    elif isinstance(start, tuple):
+        settings = [(start[0] - step, start[1]) for step in range(1, 6)]
+    else:
+        steps = [start + n * control.step for n in (1, 2, 3, 4, 5, -1, -2, -3, -4, -5)]
+        settings = [value for value in steps if control.min <= value <= control.max][:5]
+    upcoming = iter(settings)
+    taken = seconds(lambda: setattr(control, trait, next(upcoming)), len(settings))
+    setattr(control, trait, start)
+    return taken
+
+
+def new_figure_time(explorer: Explorer) -> float:
+    """Time one move's drawing with the layout, ticks and legend redone and saved as inline does.
+
+    Building the Figure itself is left out, so this flatters `interact`.
+    """
+
+    def redo() -> None:
+        lasting = {artist for ax in explorer.figure.axes for artist in ax.get_children()}
+        explorer.draw(**{name: control.value for name, control in explorer.controls.items()})
+        explorer.figure.savefig(BytesIO(), format="png", bbox_inches="tight")
+        for artist in {a for ax in explorer.figure.axes for a in ax.get_children()} - lasting:
+            artist.remove()
+
+    explorer.figure.set_layout_engine("constrained")
+    return seconds(redo, 5)
+
+
+def time_lesson(path: Path) -> None:
+    """Run one lesson's cells in this process, then time its explorers."""
+    namespace: dict[str, Any] = {}
+    cells = [c.source for c in nbformat.read(path, as_version=4).cells if c.cell_type == "code"]
+    started = perf_counter()
+    with redirect_stdout(StringIO()):
+        exec("\n".join(cells), namespace)
+    print(f"{path.stem}: {perf_counter() - started:.1f} s")
+    for explorer in [each for each in gc.get_objects() if type(each) is Explorer and each.comm]:
+        moves = {each.description: move_time(each) for each in explorer.controls.values()}
+        line = ", ".join(f"{name} {1000 * taken:.0f} ms" for name, taken in moves.items())
+        if explorer.slow:
+            line += " (on release)"
+        elif explorer.fixed_axes:
+            line += (
+                f" ({new_figure_time(explorer) / max(moves.values()):.1f}x faster than interact)"
+            )
+        print(f"    {line}", flush=True)
+        explorer.close()
+
+
+for lesson in sorted(NOTEBOOKS.glob("*.ipynb")):
+    if lesson.name[:2] in sys.argv[1:] or not sys.argv[1:]:
+        time_lesson(lesson)

@@ -1,0 +1,18 @@
+"""Empirical Confidence Models: mark each prediction Trusted, Cautioned or Not trusted.
+
+To read the method, follow the stages in this order: `splitters`, `distances`, `neighbours`,
+`meta_features`, `rehearsal`, `labels`, `assessor`. Then `estimator` joins them.
+"""
+
+from ecm_lite.datasets import load_dataset
+from ecm_lite.estimator import EmpiricalConfidenceRegressor
+from ecm_lite.labels import LEVELS
+from ecm_lite.splitters import ProjectionSplitter, RandomSplitter
+
+__all__ = [
+    "LEVELS",
+    "EmpiricalConfidenceRegressor",
+    "ProjectionSplitter",
+    "RandomSplitter",
+    "load_dataset",
+]

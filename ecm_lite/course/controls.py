@@ -1,0 +1,42 @@
+"""Sliders and menus, with labels that are never cut off."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import ipywidgets as widgets
+
+
+def _look(label: str) -> dict[str, Any]:
+    return {
+        "description": label,
+        "tooltip": label,
+        "style": {"description_width": "150px"},
+        "layout": widgets.Layout(width="425px"),
+    }
+
+
+def slider(label: str, value: float, low: float, high: float, step: float = 1) -> widgets.Widget:
+    """Make a slider of whole numbers if the step is an int, else of fractions."""
+    kind = widgets.IntSlider if isinstance(step, int) else widgets.FloatSlider
+    return kind(value=value, min=low, max=high, step=step, **_look(label))
+
+
+def menu(label: str, options: Sequence[Any], value: Any = None) -> widgets.Dropdown:
+    """Make a menu that starts at `value`, or at its first option."""
+    start = {} if value is None else {"value": value}
+    return widgets.Dropdown(options=list(options), **start, **_look(label))
+
+
+def k_slider(value: int = 5) -> widgets.IntSlider:
+    """Make the slider for the number of neighbours."""
+    return slider("Neighbours, k", value, 2, 20)
+
+
+def cutoffs_slider() -> widgets.IntRangeSlider:
+    """Make one slider with two handles, so that the cut-offs cannot cross."""
+    return widgets.IntRangeSlider(value=(80, 95), min=50, max=99, **_look("Cut-offs (%)"))
+
+
+def as_shares(percents: Sequence[int]) -> tuple[float, float]:
+    """Turn the cut-offs slider's value into the estimator's `cutoffs`."""
+    return percents[0] / 100, percents[1] / 100

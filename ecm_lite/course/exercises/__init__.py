@@ -1,0 +1,1 @@
+"""The exercises, one file a lesson. The notebooks' stubs and solutions are made from these."""

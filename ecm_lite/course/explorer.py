@@ -1,0 +1,133 @@
+"""Controls above one persistent picture."""
+
+import warnings
+from collections.abc import Callable
+from html import escape
+from typing import Any
+
+import ipywidgets as widgets
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+
+from ecm_lite.course.drawing import to_png
+
+
+def as_html(text: str) -> str:
+    """Wrap text so that a widget shows it as typed: no markup, and no `$` maths."""
+    style = "white-space:pre-wrap;line-height:1.35;margin:0;min-height:1.35em"
+    return f'<pre class="tex2jax_ignore" style="{style}">{escape(text)}</pre>'
+
+
+class Explorer(widgets.VBox):
+    """Redraw a figure whenever a control moves.
+
+    The axes, ticks and legend are drawn once. A move paints only what `draw` adds to them.
+
+    Parameters
+    ----------
+    figure : Figure
+        From `new_figure`, with its limits set and anything that never changes drawn.
+    draw : callable
+        Takes each control's value by name, draws on the axes, and returns the text to show below.
+    controls : dict of str to widget
+        The sliders and menus.
+    alt : str
+        What the picture shows.
+    slow : bool, default=False
+        Whether to wait until a slider is released, and say that work is under way.
+    fixed_axes : bool, default=True
+        If False, the axes are cleared for each move, and `draw` labels and scales them.
+
+    Examples
+    --------
+    >>> from ecm_lite.course.controls import slider
+    >>> from ecm_lite.course.drawing import new_figure
+    >>> figure, [ax] = new_figure(("x", "y"))
+    >>> def draw(slope):
+    ...     ax.plot([0, 1], [0, slope])
+    ...     return f"The slope is {slope}."
+    >>> explorer = Explorer(figure, draw, {"slope": slider("Slope", 1, 0, 3)}, "A line.")
+    >>> explorer.controls["slope"].value = 2
+    >>> explorer.text
+    'The slope is 2.'
+    """
+
+    def __init__(
+        self,
+        figure: Figure,
+        draw: Callable[..., str],
+        controls: dict[str, widgets.Widget],
+        alt: str,
+        *,
+        slow: bool = False,
+        fixed_axes: bool = True,
+    ) -> None:
+        assert isinstance(figure.canvas, FigureCanvasAgg)
+        self.figure, self.canvas, self.draw = figure, figure.canvas, draw
+        self.controls, self.alt, self.slow, self.fixed_axes = controls, alt, slow, fixed_axes
+        self.text = ""
+        self.image = widgets.Image(tooltip=alt, layout={"width": "880px", "max_width": "100%"})
+        self.status = widgets.HTML()
+        row = widgets.HBox(list(controls.values()), layout={"flex_flow": "row wrap"})
+        super().__init__([row, self.image, self.status])
+        if fixed_axes:
+            self._freeze()
+        self._update()
+        for control in controls.values():
+            if slow and control.has_trait("continuous_update"):
+                control.continuous_update = False
+            control.observe(self._update, "value")
+
+    def _freeze(self) -> None:
+        for ax in self.figure.axes:
+            ax.set_title(ax.get_title() or " ")  # leaves room for a headline
+        self.canvas.draw()
+        self.figure.set_layout_engine("none")
+        for ax in self.figure.axes:
+            ax.set_autoscale_on(False)
+        self._background = self.canvas.copy_from_bbox(self.figure.bbox)
+
+    def _update(self, change: Any = None) -> None:
+        if self.slow:
+            self.status.value = as_html(f"Working...\n{self.text}".strip())
+        values = {name: control.value for name, control in self.controls.items()}
+        try:
+            with warnings.catch_warnings(record=True) as caught:
+                warnings.simplefilter("always", UserWarning)
+                text = self._paint(values) if self.fixed_axes else self._repaint_all(values)
+            self.text = "\n".join([text, *sorted({f"Note: {each.message}" for each in caught})])
+            self.image.value = to_png(self.figure)
+        except Exception as error:
+            self.text = f"This setting failed, so the picture is out of date. {error}"
+            raise
+        finally:
+            self.status.value = as_html(self.text)
+
+    def _paint(self, values: dict[str, Any]) -> str:
+        lasting = {artist for ax in self.figure.axes for artist in ax.get_children()}
+        self.canvas.restore_region(self._background)
+        try:
+            return self.draw(**values)
+        finally:
+            for ax in self.figure.axes:
+                for artist in sorted(ax.get_children(), key=lambda each: each.zorder):
+                    if artist not in lasting:
+                        ax.draw_artist(artist)
+                        artist.remove()
+                ax.containers.clear()
+
+    def _repaint_all(self, values: dict[str, Any]) -> str:
+        for ax in self.figure.axes:
+            ax.clear()
+        text = self.draw(**values)
+        self.canvas.draw()
+        return text
+
+    def __repr__(self) -> str:
+        return f"Explorer: {self.alt}"
+
+    def _repr_mimebundle_(self, **kwargs: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Add the picture, for readers who have no kernel."""
+        bundle = super()._repr_mimebundle_(**kwargs)
+        bundle |= {"text/plain": repr(self), "image/png": bytes(self.image.value)}
+        return bundle, {"image/png": {"alt": self.alt}}

@@ -1,0 +1,69 @@
+"""Pictures of an ECM's levels against the true errors of held-out rows."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from ecm_lite import LEVELS, EmpiricalConfidenceRegressor
+from ecm_lite.course import controls
+from ecm_lite.course.drawing import GREY, codes_of, counts, legend, level_points, new_figure, show
+from ecm_lite.course.explorer import Explorer
+from ecm_lite.evaluation.measures import by_level
+
+ALT = "Predicted against true values of held-out rows, and their errors, marked by level."
+
+
+def frame(y: Any, predictions: Sequence[Any], unit: str) -> tuple[Figure, list[Axes]]:
+    """Lay out the two panels, wide enough for each set of predictions."""
+    figure, (left, right) = new_figure(
+        (f"True value ({unit})", f"Prediction ({unit})"), ("Level", f"Absolute error ({unit})")
+    )
+    span = [min(np.min(y), np.min(predictions)), max(np.max(y), np.max(predictions))]
+    left.plot(span, span, color=GREY, linewidth=1)
+    largest = np.abs(np.asarray(predictions) - np.asarray(y)).max()
+    right.set(xlim=(-0.5, 2.5), ylim=(0, 1.3 * largest or 1))
+    right.set_xticks(range(len(LEVELS)), LEVELS)
+    legend(figure, levels=True)
+    return figure, [left, right]
+
+
+def paint(axes: list[Axes], assessed: pd.DataFrame, y: Any) -> None:
+    """Fill the panels of `frame`."""
+    codes, errors = codes_of(assessed), np.abs(assessed["prediction"] - np.asarray(y))
+    level_points(axes[0], y, assessed["prediction"], codes, size=4)
+    jitter = np.random.default_rng(0).uniform(-0.3, 0.3, len(codes))
+    level_points(axes[1], codes + jitter, errors, codes, size=4)
+    for code, (rows, _, mse) in enumerate(by_level(assessed, y).to_numpy()):
+        text = f"{rows:.0f} row{'s' * int(rows > 1)}\nMSE {mse:.3g}" if rows else "empty"
+        axes[1].text(code, 1, text, ha="center", va="top", transform=axes[1].get_xaxis_transform())
+
+
+def plot_levels(assessed: pd.DataFrame, y: Any, unit: str) -> None:
+    """Show held-out predictions and their errors, by level."""
+    figure, axes = frame(y, [assessed["prediction"]], unit)
+    paint(axes, assessed, y)
+    show(figure, ALT)
+
+
+def summary(ecm: EmpiricalConfidenceRegressor, assessed: pd.DataFrame, unit: str) -> str:
+    """Give the counts and the thresholds in a line."""
+    lower, upper = ecm.thresholds_
+    return f"{counts(codes_of(assessed))}. Thresholds: {lower:.1f} and {upper:.1f} {unit}."
+
+
+def explore_levels(ecm: EmpiricalConfidenceRegressor, X: Any, y: Any, unit: str) -> Explorer:
+    """Move k and the cut-offs of a fitted ECM, and watch the levels of held-out rows."""
+    figure, axes = frame(y, [ecm.predict(X)], unit)
+
+    def draw(k: int, cutoffs: tuple[int, int]) -> str:
+        retuned = ecm.retune(n_neighbors=k, cutoffs=controls.as_shares(cutoffs))
+        assessed = retuned.assess(X)
+        paint(axes, assessed, y)
+        return summary(retuned, assessed, unit)
+
+    sliders = {"k": controls.k_slider(), "cutoffs": controls.cutoffs_slider()}
+    return Explorer(figure, draw, sliders, ALT, slow=True)

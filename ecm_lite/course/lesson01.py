@@ -1,0 +1,103 @@
+"""Pictures for lesson 01: a line with a gap in it."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from sklearn.neighbors import KNeighborsRegressor
+
+from ecm_lite import EmpiricalConfidenceRegressor
+from ecm_lite.course import controls
+from ecm_lite.course import drawing as d
+from ecm_lite.course.explorer import Explorer
+from ecm_lite.course.toys import gap_data, small_forest, true_line
+from ecm_lite.evaluation.regressors import make_regressor
+
+QUERIES = np.linspace(-3, 13, 81).reshape(-1, 1)
+TRUTH = d.line("true line", d.GREEN, "--")
+DATA = d.dot("training rows", d.GREY)
+
+
+def _frame(n_panels: int) -> tuple[Figure, list[Axes]]:
+    figure, axes = d.new_figure(*[("Load, x (tonnes)", "Sag, y (mm)")] * n_panels)
+    for ax in axes:
+        ax.set(xlim=(-3.3, 13.3), ylim=(-7, 29))
+        ax.plot(QUERIES, true_line(QUERIES), color=d.GREEN, linestyle="--", linewidth=1)
+    return figure, axes
+
+
+def _paint_levels(ax: Axes, ecm: EmpiricalConfidenceRegressor) -> str:
+    assessed = ecm.assess(QUERIES)
+    codes = d.codes_of(assessed)
+    d.level_points(ax, QUERIES[:, 0], assessed["prediction"], codes, size=4.5)
+    ax.text(0.02, 0.98, d.counts(codes).replace(", ", "\n"), transform=ax.transAxes, va="top")
+    lower, upper = ecm.thresholds_
+    return f"{d.counts(codes)}. Thresholds: {lower:.1f} and {upper:.1f} mm."
+
+
+def plot_data(X: np.ndarray, y: np.ndarray) -> None:
+    """Show the training rows."""
+    figure, [ax] = d.new_figure(("Load, x (tonnes)", "Sag, y (mm)"), height=2.6)
+    d.points(ax, X, y)
+    d.show(figure, "Sag against load for the training rows, with no rows in the middle.")
+
+
+def plot_fits(models: dict[str, Any], X: np.ndarray, y: np.ndarray) -> None:
+    """Show each fitted regressor against the true line."""
+    figure, axes = _frame(len(models))
+    for ax, (name, model) in zip(axes, models.items(), strict=True):
+        d.points(ax, X, y, markersize=3)
+        ax.plot(QUERIES, model.predict(QUERIES), color=d.INK)
+        ax.set_title(name)
+    d.legend(figure, DATA, TRUTH, d.line("prediction", d.INK))
+    d.show(figure, "The predictions of each regressor, beside the true line and the training rows.")
+
+
+def explore_settings(ecms: dict[str, Any], X: np.ndarray, y: np.ndarray) -> Explorer:
+    """Move k and the cut-offs for fitted ECMs, side by side."""
+    figure, axes = _frame(len(ecms))
+    for ax, name in zip(axes, ecms, strict=True):
+        d.points(ax, X, y, markersize=3)
+        ax.set_title(name)
+    d.legend(figure, DATA, TRUTH, levels=True)
+
+    def draw(k: int, cutoffs: tuple[int, int]) -> str:
+        settings = {"n_neighbors": k, "cutoffs": controls.as_shares(cutoffs)}
+        return "\n".join(
+            f"{name}: {_paint_levels(ax, ecm.retune(**settings))}"
+            for ax, (name, ecm) in zip(axes, ecms.items(), strict=True)
+        )
+
+    sliders = {"k": controls.k_slider(), "cutoffs": controls.cutoffs_slider()}
+    return Explorer(figure, draw, sliders, "Each regressor's predictions, marked by level.")
+
+
+def explore_data() -> Explorer:
+    """Change the gap, the noise, the regressor and the seed. Each move refits."""
+    regressors = {
+        "Forest": small_forest(),
+        "Linear": make_regressor("linear"),
+        "Support vector (SVR)": make_regressor("svr"),
+        "Nearest neighbours": KNeighborsRegressor(),
+    }
+    figure, [ax] = _frame(1)
+    d.legend(figure, DATA, TRUTH, levels=True)
+
+    @lru_cache(maxsize=32)
+    def fitted(regressor: str, *data: Any) -> EmpiricalConfidenceRegressor:
+        return EmpiricalConfidenceRegressor(regressors[regressor]).fit(*gap_data(*data))
+
+    def draw(gap: float, noise: float, regressor: str, seed: int) -> str:
+        d.points(ax, *gap_data(gap, noise, seed), markersize=3)
+        return _paint_levels(ax, fitted(regressor, gap, noise, seed))
+
+    settings = {
+        "gap": controls.slider("Gap (tonnes)", 3, 0, 6, 0.5),
+        "noise": controls.slider("Noise (mm)", 1, 0.25, 3, 0.25),
+        "regressor": controls.menu("Regressor", list(regressors)),
+        "seed": controls.slider("Random seed", 0, 0, 9),
+    }
+    alt = "One regressor's predictions on freshly drawn data, marked by level."
+    return Explorer(figure, draw, settings, alt, slow=True)

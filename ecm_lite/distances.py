@@ -1,0 +1,123 @@
+"""What "near" means for each kind of regressor."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from scipy.sparse import issparse
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVR, NuSVR
+
+Pairwise = Callable[[np.ndarray, np.ndarray], np.ndarray]
+
+
+@dataclass
+class Distance:
+    """A distance, written as "move the rows to these points, then use a ruler".
+
+    Attributes
+    ----------
+    name : {"euclidean", "coefficients", "importances", "kernel", "custom"}
+        Which kind it is.
+    weights : ndarray or None
+        How much each standardised input of the regressor is stretched.
+    """
+
+    name: str
+    weights: np.ndarray | None = None
+    steps: list[Any] = field(default_factory=list)
+    pairwise: Pairwise | None = None
+
+    def points(self, X: Any, standardised: np.ndarray) -> np.ndarray:
+        """Place rows in the space where their neighbours are found."""
+        if self.weights is None:
+            return standardised
+        return np.nan_to_num(_through(self.steps, X)) * self.weights
+
+    def from_ruler(self, length: np.ndarray) -> np.ndarray:
+        """Turn straight-line lengths between points into distances. The order never changes."""
+        if self.name == "kernel":
+            return np.sqrt(-2 * np.expm1(-(length**2)))  # sqrt(2 - 2 K) for the RBF kernel K
+        return length
+
+
+def fit_distance(distance: str | Pairwise, regressor: Any, X: Any) -> Distance:
+    """Choose the distance for a regressor that was fitted on X.
+
+    Parameters
+    ----------
+    distance : {"auto", "euclidean"} or callable
+        "auto" weights a linear model's features by coefficient and a forest's by importance, uses
+        the kernel's own distance for an RBF SVR, and is Euclidean otherwise. A callable takes two
+        arrays of standardised rows and returns the matrix of distances between them.
+    regressor : fitted regressor
+        Pipelines, target transformers and searches are looked through.
+    X : DataFrame or ndarray
+        The regressor's training rows.
+
+    Returns
+    -------
+    Distance
+
+    Examples
+    --------
+    >>> from sklearn.linear_model import LinearRegression
+    >>> X = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
+    >>> fit_distance("auto", LinearRegression().fit(X, 3 * X[:, 0]), X).weights.round(2)
+    array([1.41, 0.  ])
+    """
+    if callable(distance):
+        return Distance("custom", pairwise=distance)
+    steps, core = _unwrap(regressor)
+    is_rbf = isinstance(core, SVR | NuSVR) and core.kernel == "rbf"
+    importances = getattr(core, "feature_importances_", None)
+    if distance == "euclidean" or not (is_rbf or importances is not None or hasattr(core, "coef_")):
+        return Distance("euclidean")
+    inputs = _through(steps, X)
+    if issparse(inputs):
+        return Distance("euclidean")
+
+    inputs = np.asarray(inputs, dtype=float)
+    scaler = StandardScaler().fit(inputs)
+    steps = [*steps, _AsArray(), scaler]
+    if is_rbf:
+        return Distance("kernel", np.sqrt(_gamma(core, inputs)) * scaler.scale_, steps)
+    if importances is not None:
+        name, weights = "importances", np.sqrt(np.abs(importances))
+    else:
+        name, weights = "coefficients", np.abs(np.ravel(core.coef_)) * scaler.scale_
+    weights = np.nan_to_num(weights)
+    if not weights.any():
+        return Distance("euclidean")
+    return Distance(name, weights / np.sqrt(np.mean(weights**2)), steps)
+
+
+class _AsArray:
+    def transform(self, X: Any) -> np.ndarray:
+        return np.asarray(X, dtype=float)
+
+
+def _unwrap(model: Any) -> tuple[list[Any], Any]:
+    """Return the transformers that X passes through, and the regressor at the end."""
+    if isinstance(model, Pipeline):
+        inner_steps, core = _unwrap(model[-1])
+        steps = [step for _, step in model.steps[:-1] if hasattr(step, "transform")]
+        return steps + inner_steps, core
+    for wrapped in ("regressor_", "best_estimator_"):
+        if hasattr(model, wrapped):
+            return _unwrap(getattr(model, wrapped))
+    return [], model
+
+
+def _through(steps: list[Any], X: Any) -> Any:
+    for step in steps:
+        X = step.transform(X)
+    return X
+
+
+def _gamma(svr: SVR, inputs: np.ndarray) -> float:
+    if svr.gamma == "scale":
+        return 1 / (inputs.shape[1] * (inputs.var() or 1))
+    return 1 / inputs.shape[1] if svr.gamma == "auto" else svr.gamma

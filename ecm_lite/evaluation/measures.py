@@ -1,0 +1,85 @@
+"""How good are a method's warnings, given the errors that followed?"""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+
+def by_level(assessed: pd.DataFrame, y: Any) -> pd.DataFrame:
+    """Count the rows of each level and measure their error.
+
+    Parameters
+    ----------
+    assessed : DataFrame
+        What `assess` returned for held-out rows.
+    y : array-like
+        Their true targets, in the same order.
+
+    Returns
+    -------
+    DataFrame
+        `rows`, `share` and `mse` for each level. An empty level has an MSE of NaN, never 0.
+
+    Examples
+    --------
+    >>> from ecm_lite.labels import as_names
+    >>> by_level(pd.DataFrame({"prediction": [1, 5], "level": as_names([0, 2])}), [2, 2])
+                 rows  share  mse
+    level...
+    Trusted         1    0.5  1.0
+    Cautioned       0    0.0  NaN
+    Not trusted     1    0.5  9.0
+    """
+    squared = (assessed["prediction"] - np.ravel(y)) ** 2
+    table = squared.groupby(assessed["level"].array, observed=False).agg(rows="size", mse="mean")
+    table.insert(1, "share", table["rows"] / len(assessed))
+    return table.rename_axis("level")
+
+
+def risk_coverage(errors: ArrayLike, risk: ArrayLike) -> np.ndarray:
+    """Give the MSE of the i least risky rows, for each i from 1 to all.
+
+    Parameters
+    ----------
+    errors, risk : array-like of shape (n,)
+        Each row's error and risk. Tied risks share their mean squared error.
+
+    Returns
+    -------
+    ndarray of shape (n,)
+
+    Examples
+    --------
+    >>> risk_coverage(errors=[3, 1], risk=[0.9, 0.1])
+    array([1., 5.])
+    """
+    _, tie, sizes = np.unique(np.asarray(risk), return_inverse=True, return_counts=True)
+    in_order = np.repeat(np.bincount(tie, np.square(errors)) / sizes, sizes)
+    return np.cumsum(in_order) / np.arange(1, len(in_order) + 1)
+
+
+def skill(errors: ArrayLike, risk: ArrayLike) -> float:
+    """Score how well a risk orders the errors: 0 is chance and 1 is perfect.
+
+    Parameters
+    ----------
+    errors, risk : array-like of shape (n,)
+        Each row's error and risk.
+
+    Returns
+    -------
+    float
+        Negative if worse than chance. NaN if all errors are equal, leaving nothing to order.
+
+    Examples
+    --------
+    >>> skill([1, 2, 3], risk=[1, 2, 3]), round(skill([1, 2, 3], risk=[7, 7, 7]), 9)
+    (1.0, 0.0)
+    """
+    mse = np.mean(np.square(errors))
+    best_gain = mse - risk_coverage(errors, np.abs(errors)).mean()
+    if best_gain <= 1e-12 * mse:
+        return np.nan
+    return float((mse - risk_coverage(errors, risk).mean()) / best_gain)

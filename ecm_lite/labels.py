@@ -1,0 +1,76 @@
+"""Turn known errors into labels: 0 is Trusted, 1 is Cautioned, 2 is Not trusted."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from ecm_lite.inputs import check_cutoffs
+
+LEVELS = ("Trusted", "Cautioned", "Not trusted")
+TRUSTED, CAUTIONED, NOT_TRUSTED = range(3)
+
+
+def error_thresholds(errors: ArrayLike, cutoffs: Sequence[float] = (0.80, 0.95)) -> np.ndarray:
+    """Find the two errors below which the given shares of all errors lie.
+
+    Parameters
+    ----------
+    errors : array-like
+        Absolute errors.
+    cutoffs : pair of float, default=(0.80, 0.95)
+        The share labelled Trusted, and the share labelled Trusted or Cautioned.
+
+    Returns
+    -------
+    ndarray of shape (2,)
+        The thresholds, in the target's units.
+
+    Examples
+    --------
+    >>> error_thresholds(range(101))
+    array([80., 95.])
+    """
+    check_cutoffs(cutoffs)
+    return np.quantile(np.asarray(errors, dtype=float), cutoffs)
+
+
+def label_errors(errors: ArrayLike, thresholds: ArrayLike) -> np.ndarray:
+    """Count the thresholds that each error exceeds.
+
+    Parameters
+    ----------
+    errors : array-like
+        Absolute errors.
+    thresholds : pair of float
+        From `error_thresholds`. An error equal to a threshold gets the better label.
+
+    Returns
+    -------
+    ndarray of int
+        Positions in `LEVELS`.
+
+    Examples
+    --------
+    >>> label_errors([0.5, 2, 3, 9], thresholds=[2, 5])
+    array([0, 0, 1, 2])
+    """
+    return np.searchsorted(np.asarray(thresholds), np.asarray(errors))
+
+
+def as_names(codes: ArrayLike) -> pd.Categorical:
+    """Spell out 0, 1 and 2 as an ordered categorical.
+
+    Examples
+    --------
+    >>> list(as_names([2, 0]))
+    ['Not trusted', 'Trusted']
+    """
+    return pd.Categorical.from_codes(codes, LEVELS, ordered=True)
+
+
+def rounding_noise(y: np.ndarray, predictions: np.ndarray) -> float:
+    """Return the size below which a difference between errors is only floating-point noise."""
+    precision = max(np.finfo(np.result_type(each, np.float32)).eps for each in (y, predictions))
+    return float(max(1e-9 * y.std(), float(precision) ** 0.75 * np.abs(y).max()))

@@ -1,0 +1,42 @@
+import pytest
+
+from ecm_lite.course.controls import slider
+from ecm_lite.course.drawing import headline, new_figure
+from ecm_lite.course.explorer import Explorer
+
+
+def make(**options):
+    figure, [ax] = new_figure(("x", "y"))
+
+    def draw(n):
+        ax.plot([0, 1], [0, n / 4], color="black")
+        headline(ax, r"$\broken$")
+        return f"<b>{1 / n}</b>"
+
+    return Explorer(figure, draw, {"n": slider("n", 1, 0, 4)}, "A line.", **options)
+
+
+def test_a_move_leaves_nothing_behind():
+    explorer = make()
+    first = explorer.image.value
+    explorer.controls["n"].value = 3
+    assert explorer.image.value != first
+    explorer.controls["n"].value = 1
+    assert explorer.image.value == first
+
+
+def test_a_failure_is_shown_and_raised_and_then_recovered_from():
+    explorer = make()
+    with pytest.raises(ZeroDivisionError):
+        explorer.controls["n"].value = 0
+    assert "division by zero" in explorer.status.value
+    explorer.controls["n"].value = 2
+    assert "&lt;b&gt;0.5&lt;/b&gt;" in explorer.status.value
+
+
+def test_a_slow_explorer_waits_for_release_and_says_that_it_is_working():
+    explorer, shown = make(slow=True), []
+    explorer.status.observe(lambda change: shown.append("Working" in change.new), "value")
+    explorer.controls["n"].value = 2
+    assert shown == [True, False]
+    assert not explorer.controls["n"].continuous_update

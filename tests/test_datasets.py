@@ -1,0 +1,33 @@
+import subprocess
+import sys
+
+import pytest
+
+from ecm_lite import load_dataset
+
+SHAPES = {
+    "airfoil": (1503, 5),
+    "concrete": (1030, 8),
+    "energy": (768, 8),
+    "power_plant": (9568, 4),
+    "wine": (1599, 11),
+    "yacht": (308, 6),
+}
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_loads_from_any_folder(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    X, y = load_dataset(name)
+    assert X.shape == SHAPES[name]
+    assert y.notna().sum() == len(X)
+
+
+def test_an_unknown_name_lists_the_choices():
+    with pytest.raises(ValueError, match="airfoil, concrete"):
+        load_dataset("boston")
+
+
+def test_the_method_loads_no_drawing_library():
+    code = "import sys, ecm_lite; print({'matplotlib', 'ipywidgets'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -1,0 +1,22 @@
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+
+from ecm_lite.neighbours import NeighbourSearch
+
+
+@pytest.mark.parametrize("pairwise", [None, cdist])
+@pytest.mark.parametrize("n_features", [1, 3, 20])
+def test_ties_go_to_the_earlier_row(n_features, pairwise):
+    grid = np.random.default_rng(0).integers(0, 3, (300, n_features))
+    expected = np.argsort(cdist(grid, grid, "sqeuclidean"), axis=1, kind="stable")[:, :7]
+    points = grid * 0.1 + 0.7  # so that equal distances differ in their last bits
+    distances, found = NeighbourSearch(points, 7, pairwise).find(points)
+    np.testing.assert_array_equal(found, expected)
+    assert (distances[:, 0] == 0).all()
+
+
+@pytest.mark.parametrize("wrong", [lambda a, b: 1.0, lambda a, b: -cdist(a, b), lambda a: a])
+def test_a_wrong_custom_distance_is_shown_the_right_form(data, wrong):
+    with pytest.raises(ValueError, match=r"shape \(len\(A\), len\(B\)\)"):
+        NeighbourSearch(data[0], 3, wrong).find(data[0][:4])
