@@ -25,6 +25,7 @@ def move_time(control: Any) -> float:
     """Time moves to five settings in turn, and put the control back."""
     trait = "index" if isinstance(control, widgets.Dropdown) else "value"
     start = getattr(control, trait)
+    settings: list[Any]
     if trait == "index":
         settings = [index for index in range(len(control.options)) if index != start][:5]
     elif isinstance(start, tuple):

@@ -59,7 +59,7 @@ def fit_assessor(
     elif assessor == "forest":
         classifier = RandomForestClassifier(
             n_estimators=30,
-            min_samples_leaf=15,
+            min_samples_leaf=min(len(labels) // 20 + 1, 30),
             max_features=None,
             max_samples=min(int(0.4 * len(labels)) + 1, TREE_MAX_RECORDS),
             class_weight=weights,

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_scalar
 from scipy.sparse import issparse
 from sklearn.base import clone, is_classifier
 from sklearn.frozen import FrozenEstimator
@@ -32,6 +33,8 @@ def check_features(model: Any, X: Any, *, reset: bool) -> Any:
         _check_columns(columns, model._columns)
     validate_data(model, X, reset=reset, skip_check_array=True)
     table = pd.DataFrame(X)
+    if not table.loc[:, table.dtypes == np.dtype(object)].map(is_scalar).all(axis=None):
+        raise TypeError("Each cell of the X argument must be one string or number, not a list.")
     infinite = np.isinf(table.select_dtypes("floating").astype(float)).any()
     if infinite.any():
         raise ValueError(

@@ -44,7 +44,7 @@ def dot(label: str, colour: str, marker: str = "o") -> Line2D:
     return Line2D([], [], color=colour, marker=marker, linestyle="", label=label)
 
 
-def line(label: str, colour: str, style: str = "-") -> Line2D:
+def line(label: str, colour: str, style: Any = "-") -> Line2D:
     """Make a legend entry for a line."""
     return Line2D([], [], color=colour, linestyle=style, label=label)
 

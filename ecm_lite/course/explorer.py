@@ -1,6 +1,7 @@
 """Controls above one persistent picture."""
 
 import warnings
+from base64 import b64encode
 from collections.abc import Callable
 from html import escape
 from typing import Any
@@ -66,8 +67,8 @@ class Explorer(widgets.VBox):
         self.figure, self.canvas, self.draw = figure, figure.canvas, draw
         self.controls, self.alt, self.slow, self.fixed_axes = controls, alt, slow, fixed_axes
         self.text = ""
-        self.image = widgets.Image(tooltip=alt, layout={"width": "880px", "max_width": "100%"})
-        self.status = widgets.HTML()
+        self.png = b""
+        self.image, self.status = widgets.HTML(), widgets.HTML()
         row = widgets.HBox(list(controls.values()), layout={"flex_flow": "row wrap"})
         super().__init__([row, self.image, self.status])
         if fixed_axes:
@@ -96,12 +97,22 @@ class Explorer(widgets.VBox):
                 warnings.simplefilter("always", UserWarning)
                 text = self._paint(values) if self.fixed_axes else self._repaint_all(values)
             self.text = "\n".join([text, *sorted({f"Note: {each.message}" for each in caught})])
-            self.image.value = to_png(self.figure)
+            self._show_picture()
         except Exception as error:
             self.text = f"This setting failed, so the picture is out of date. {error}"
             raise
         finally:
             self.status.value = as_html(self.text)
+
+    def _show_picture(self) -> None:
+        """Send the picture as HTML, since `ipywidgets.Image` cannot carry alt text."""
+        self.png = to_png(self.figure)
+        width, height = self.canvas.get_width_height()
+        self.image.value = (
+            f'<img alt="{escape(self.alt)}" width="{width}" height="{height}" decoding="sync" '
+            'style="display:block;max-width:100%;height:auto" '
+            f'src="data:image/png;base64,{b64encode(self.png).decode()}">'
+        )
 
     def _paint(self, values: dict[str, Any]) -> str:
         lasting = {artist for ax in self.figure.axes for artist in ax.get_children()}
@@ -129,5 +140,5 @@ class Explorer(widgets.VBox):
     def _repr_mimebundle_(self, **kwargs: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         """Add the picture, for readers who have no kernel."""
         bundle = super()._repr_mimebundle_(**kwargs)
-        bundle |= {"text/plain": repr(self), "image/png": bytes(self.image.value)}
+        bundle |= {"text/plain": repr(self), "image/png": self.png}
         return bundle, {"image/png": {"alt": self.alt}}

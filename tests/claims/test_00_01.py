@@ -50,8 +50,9 @@ def test_both_score_well_and_are_warned_far_outside(name):
 
 def test_what_the_sliders_show():
     for k in (2, 20):
-        shares = [warned(toy("forest", seed).retune(n_neighbors=k), GAP) for seed in range(5)]
-        assert np.median(shares) > 0.6
+        forests = [toy("forest", seed).retune(n_neighbors=k) for seed in range(10)]
+        assert np.median([warned(each, [4.7, 5, 5.3]) for each in forests]) == 1
+        assert np.median([warned(each, DATA) for each in forests]) < 0.25
     for seed in range(5):
         line = toy("linear", seed)
         assert warned(line.retune(cutoffs=(0.5, 0.95)), DATA) > warned(line, DATA)
