@@ -27,9 +27,9 @@ def menu(label: str, options: Sequence[Any], value: Any = None) -> widgets.Dropd
     return widgets.Dropdown(options=list(options), **start, **_look(label))
 
 
-def k_slider(value: int = 5) -> widgets.IntSlider:
+def k_slider(high: int = 20) -> widgets.IntSlider:
     """Make the slider for the number of neighbours."""
-    return slider("Neighbours, k", value, 2, 20)
+    return slider("Neighbours, k", 5, 2, high)
 
 
 def cutoffs_slider() -> widgets.IntRangeSlider:

@@ -68,12 +68,12 @@ def points(ax: Axes, x: Any, y: Any, colour: str = GREY, marker: str = "o", **st
     ax.plot(np.asarray(x), np.asarray(y), color=colour, marker=marker, linestyle="", **style)
 
 
-def level_points(ax: Axes, x: Any, y: Any, codes: Any, size: float = 5) -> None:
+def level_points(ax: Axes, x: Any, y: Any, codes: Any, size: float = 5, **style: Any) -> None:
     """Draw points in the colour and shape of their level or label, given as 0, 1 or 2."""
     for code, (colour, marker) in enumerate(zip(COLOURS, MARKERS, strict=True)):
         chosen = np.asarray(codes) == code
         x_chosen, y_chosen = np.asarray(x)[chosen], np.asarray(y)[chosen]
-        points(ax, x_chosen, y_chosen, colour, marker, markersize=size + 1.2 * code)
+        points(ax, x_chosen, y_chosen, colour, marker, markersize=size + 1.2 * code, **style)
 
 
 def headline(ax: Axes, text: str) -> None:

@@ -1,7 +1,12 @@
 """Small synthetic data sets, where the truth is known and a refit is quick."""
 
+from typing import Any
+
 import numpy as np
 from sklearn.ensemble import RandomForestRegressor
+
+from ecm_lite.meta_features import Neighbourhood
+from ecm_lite.neighbours import NeighbourSearch
 
 
 def small_forest(seed: int = 0) -> RandomForestRegressor:
@@ -27,3 +32,30 @@ def gap_data(gap: float = 3, noise: float = 1, seed: int = 0) -> tuple[np.ndarra
     x = random.uniform(0, 10 - gap, 150)
     x = np.where(x > 5 - gap / 2, x + gap, x)
     return x.reshape(-1, 1), true_line(x) + random.normal(0, noise, len(x))
+
+
+def flats_data(seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    """Draw 80 flats: area (m²) and distance to the station (km). The rent follows the area."""
+    random = np.random.default_rng(seed)
+    X = random.uniform([30, 0], [130, 3], size=(80, 2))
+    return X, 12 * X[:, 0] - 20 * X[:, 1] + random.normal(200, 40, len(X))
+
+
+def cloud_data(seed: int = 0, n_rows: int = 200) -> tuple[np.ndarray, np.ndarray]:
+    """Draw a tilted cloud of 2-D points, whose target is noisy in the band 0.5 < x1 < 1.5."""
+    random = np.random.default_rng(seed)
+    x1 = random.uniform(-3, 3, n_rows)
+    x2 = 0.5 * x1 + random.uniform(-1.3, 1.3, n_rows)
+    noise = np.where(np.abs(x1 - 1) < 0.5, 3, 0.3)
+    return np.column_stack([x1, x2]), 2 * x1 + x2 + random.normal(0, noise)
+
+
+def look_around(
+    model: Any, X: np.ndarray, y: np.ndarray, queries: Any, k: int = 5
+) -> tuple[Neighbourhood, np.ndarray]:
+    """Return the 1-D queries' `Neighbourhood` and its rows, with distances in x's own units."""
+    queries = np.reshape(queries, (-1, 1))
+    distances, found = NeighbourSearch(X, k).find(queries)
+    return Neighbourhood(
+        model.predict(queries), distances, y[found], model.predict(X)[found]
+    ), found

@@ -1,0 +1,113 @@
+"""For each meta-feature, a built case that it catches and another misses."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+from sklearn.linear_model import HuberRegressor, LinearRegression
+from sklearn.neighbors import KNeighborsRegressor
+from sklearn.tree import DecisionTreeRegressor
+
+from ecm_lite.course import drawing as d
+from ecm_lite.course.toys import look_around, small_forest
+from ecm_lite.meta_features import SIX, meta_feature_table
+
+CODES = ["M1", "M2", "M3", "M4", "M5", "M6"]
+TITLES = {f.__name__: f"M{i}, {f.__name__.replace('_', ' ')}" for i, f in enumerate(SIX, 1)}
+EVEN = np.arange(0.1, 10, 0.2)
+CALM = 2.0
+
+
+@dataclass
+class Case:
+    """A target, a regressor, a query in trouble, and the meta-feature that misses it."""
+
+    target: Callable[[np.ndarray, np.random.Generator], np.ndarray]
+    regressor: Any
+    trouble: float
+    missed_by: str
+    x: np.ndarray = field(default_factory=EVEN.copy)
+
+
+def _every(n: int, x: np.ndarray) -> np.ndarray:
+    return np.arange(len(x)) % n == 0
+
+
+CASES = {
+    "M1": Case(lambda x, _: x, small_forest(), 5.6, "M4", EVEN[np.abs(EVEN - 6) > 2.5]),
+    "M2": Case(lambda x, _: 4.0 * (x > 6.01), KNeighborsRegressor(weights="distance"), 6, "M3"),
+    "M3": Case(lambda x, _: 0.3 * x + 3 * (np.abs(x - 7) < 0.6), HuberRegressor(), 7, "M2"),
+    "M4": Case(
+        lambda x, _: 0.3 * x + (x > 5) * (3 * _every(2, x) - 1.5), LinearRegression(), 7.6, "M3"
+    ),
+    "M5": Case(lambda x, _: 0.3 * x + (x > 5) * 3 * _every(5, x), HuberRegressor(), 7.62, "M4"),
+    "M6": Case(
+        lambda x, r: 0.3 * x + (x > 5) * r.normal(0, 1.5, len(x)), DecisionTreeRegressor(), 8, "M4"
+    ),
+}
+
+
+def run_case(code: str, seed: int = 0) -> tuple[pd.DataFrame, Any, np.ndarray, np.ndarray]:
+    """Return the meta-features and error at both queries, the model, y and the neighbours."""
+    case, random = CASES[code], np.random.default_rng(seed)
+
+    def measure(x: np.ndarray) -> np.ndarray:
+        return case.target(x, random) + random.normal(0, 0.15, len(x))
+
+    X, y = case.x.reshape(-1, 1), measure(case.x)
+    model = clone(case.regressor).fit(X, y)
+    queries = [CALM, case.trouble]
+    near, found = look_around(model, X, y, queries)
+    table = meta_feature_table(near).set_axis(CODES, axis=1).set_axis(["calm", "trouble"])
+    fresh_targets = np.array([measure(np.full(200, query)) for query in queries])
+    table["error"] = np.abs(fresh_targets - near.prediction[:, None]).mean(axis=1)
+    return table, model, y, found
+
+
+def plot_case(code: str) -> None:
+    """Show a calm query and one in trouble, and what two meta-features say about each."""
+    case = CASES[code]
+    table, model, y, found = run_case(code)
+    figure, (left, right) = d.new_figure(
+        ("Feature x", "Target y"), ("", "Value (each in its own units)"), width_ratios=[3, 2]
+    )
+    grid = np.linspace(0, 10, 400).reshape(-1, 1)
+    d.points(left, case.x, y)
+    left.plot(grid, model.predict(grid), color=d.INK, linewidth=1)
+    shown = table[["error", code, case.missed_by]]
+    for side, (query, colour) in enumerate([(CALM, d.GREEN), (case.trouble, d.PURPLE)]):
+        left.axvline(query, color=colour, linestyle=":")
+        d.points(left, case.x[found[side]], y[found[side]], colour, "Ds"[side], markersize=6)
+        bars = right.bar(np.arange(3) + 0.44 * side - 0.22, shown.iloc[side], 0.44, color=colour)
+        right.bar_label(bars, fmt="%.2f", fontsize=9)
+    right.set_xticks(range(3), ["Mean error\non new rows", code, case.missed_by])
+    right.margins(y=0.12)
+    d.legend(
+        figure,
+        d.line("prediction", d.INK),
+        d.dot("calm query's neighbours", d.GREEN, "D"),
+        d.dot("troubled query's neighbours", d.PURPLE, "s"),
+    )
+    d.show(figure, f"Two queries (dotted lines), with their errors, {code} and {case.missed_by}.")
+
+
+def plot_against_error(meta_features: pd.DataFrame, errors: Any, unit: str) -> None:
+    """Sort held-out rows into fifths by each meta-feature, and show each fifth's mean error."""
+    panels = [(TITLES[name], "") for name in meta_features]
+    figure, axes = d.new_figure(*panels, height=2.7, sharey=True)
+    axes[0].set_ylabel(f"Mean error ({unit})")
+    for ax, name in zip(axes, meta_features, strict=True):
+        means = error_by_fifth(meta_features[name], errors)
+        ax.bar_label(ax.bar(means.index, means, color=d.GREY), fmt="%.1f")
+        ax.set_xticks([0, 2, 4], ["lowest\nfifth", "middle", "highest\nfifth"])
+        ax.margins(y=0.15)
+    d.show(figure, "Mean error of held-out rows, in five equal groups by each meta-feature.")
+
+
+def error_by_fifth(values: pd.Series, errors: Any) -> pd.Series:
+    """Average the errors within each fifth of the values, lowest first."""
+    fifth = pd.qcut(values, 5, labels=False, duplicates="drop").to_numpy()
+    return pd.Series(np.asarray(errors)).groupby(fifth).mean()

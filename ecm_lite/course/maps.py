@@ -1,0 +1,51 @@
+"""Maps of the levels across a 2-D plane, for lessons 06 and 07."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from ecm_lite import EmpiricalConfidenceRegressor
+from ecm_lite.course import controls
+from ecm_lite.course import drawing as d
+from ecm_lite.course.explorer import Explorer
+
+MAP = ("Feature x1", "Feature x2")
+PLANE = np.reshape(np.meshgrid(np.linspace(-5, 5, 33), np.linspace(-4, 4, 21)), (2, -1)).T
+ROWS = d.dot("training rows", d.INK, ".")
+
+
+def _paint(ax: Axes, ecm: EmpiricalConfidenceRegressor, X: np.ndarray, size: float) -> str:
+    codes = d.codes_of(ecm.assess(PLANE))
+    d.level_points(ax, PLANE[:, 0], PLANE[:, 1], codes, size, alpha=0.55)
+    d.points(ax, *X.T, d.INK, markersize=2.5)
+    return d.counts(codes)
+
+
+def plot_maps(ecms: dict[str, Any], X: np.ndarray) -> None:
+    """Show the levels that each ECM gives across the plane."""
+    figure, axes = d.new_figure(*[MAP] * len(ecms))
+    for ax, (name, ecm) in zip(axes, ecms.items(), strict=True):
+        _paint(ax, ecm, X, size=4.5)
+        ax.set_title(name)
+    d.legend(figure, ROWS, levels=True)
+    d.show(figure, "Maps of the level given to each point of the plane, over the training rows.")
+
+
+def explore_map(ecm: EmpiricalConfidenceRegressor, X: np.ndarray) -> Explorer:
+    """Move k and the cut-offs, and switch the assessor and the guard."""
+    figure, [ax] = d.new_figure(MAP, height=3.4)
+    ax.set(xlim=(-5.3, 5.3), ylim=(-4.3, 4.3))
+    d.legend(figure, ROWS, levels=True)
+
+    def draw(k: int, cutoffs: tuple[int, int], **choices: Any) -> str:
+        retuned = ecm.retune(n_neighbors=k, cutoffs=controls.as_shares(cutoffs), **choices)
+        return f"Grid points: {_paint(ax, retuned, X, size=6)}."
+
+    settings = {
+        "k": controls.k_slider(),
+        "cutoffs": controls.cutoffs_slider(),
+        "assessor": controls.menu("Assessor", [("Forest", "forest"), ("SVM", "svm")]),
+        "guard": controls.menu("Guard", [("On", True), ("Off", False)]),
+    }
+    return Explorer(figure, draw, settings, "A map of the level given to each point of the plane.")

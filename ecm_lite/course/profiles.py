@@ -1,0 +1,120 @@
+"""The explorers of lessons 04 and 05: a 1-D fit above, meta-features along x below."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from sklearn.svm import SVR
+from sklearn.tree import DecisionTreeRegressor
+
+from ecm_lite import meta_features as m
+from ecm_lite.course import controls
+from ecm_lite.course import drawing as d
+from ecm_lite.course.explorer import Explorer
+from ecm_lite.course.toys import look_around
+
+GRID = np.linspace(0, 10, 201)
+
+
+def terrain(x: np.ndarray) -> np.ndarray:
+    """Give a flat target with a narrow bump at x = 2.5 and a cliff at x = 7."""
+    return 3.0 * (np.abs(x - 2.5) < 0.3) + 5.0 * (x > 7)
+
+
+def terrain_fit(seed: int = 0) -> tuple[Any, np.ndarray, np.ndarray]:
+    """Fit a smooth regressor, which follows the cliff and ignores the bump."""
+    X = np.linspace(0.05, 9.95, 80).reshape(-1, 1)
+    y = terrain(X[:, 0]) + np.random.default_rng(seed).normal(0, 0.15, len(X))
+    return SVR(C=3, gamma=0.4).fit(X, y), X, y
+
+
+def tree_fit(depth: int, noise: float, seed: int = 0) -> tuple[Any, np.ndarray, np.ndarray]:
+    """Fit a tree to a wave whose right half is noisy."""
+    x = np.linspace(0.05, 9.95, 80)
+    y = 2 * np.sin(x) + np.random.default_rng(seed).normal(0, np.where(x > 5, noise, 0.1))
+    X = x.reshape(-1, 1)
+    return DecisionTreeRegressor(max_depth=depth, random_state=0).fit(X, y), X, y
+
+
+def _frame(y_span: tuple[int, int], top: int, names: list[str]) -> tuple[Figure, list[Axes]]:
+    panels = [("", "Target y"), ("Feature x", "Units of y")]
+    figure, axes = d.new_figure(*panels, rows=2, height=3.9, sharex=True)
+    axes[0].set(xlim=(0, 10), ylim=y_span)
+    axes[1].set_ylim(-0.1, top)
+    curves = [d.line(name, *style) for name, style in zip(names, d.SERIES, strict=False)]
+    d.legend(figure, d.line("prediction", d.INK), d.dot("neighbours", d.PURPLE, "s"), *curves)
+    return figure, axes
+
+
+def _paint(axes: list[Axes], fit: Any, query: float, k: int, curves: Any) -> m.Neighbourhood:
+    """Draw the fit, the query's neighbours and the curves. Return the query's neighbourhood."""
+    model, X, y = fit
+    everywhere, _ = look_around(model, X, y, GRID, k)
+    near, found = look_around(model, X, y, query, k)
+    d.points(axes[0], X, y)
+    axes[0].plot(GRID, everywhere.prediction, color=d.INK, linewidth=1)
+    d.points(axes[0], X[found[0]], y[found[0]], d.PURPLE, "s", markersize=6)
+    for curve, (colour, style) in zip(curves(everywhere), d.SERIES, strict=False):
+        axes[1].plot(GRID, curve, color=colour, linestyle=style)
+    for ax in axes:
+        ax.axvline(query, color=d.INK, linestyle=":", linewidth=1)
+    return near
+
+
+def _sum(form: str, *columns: Iterable[float]) -> str:
+    return " + ".join(form.format(*each) for each in zip(*columns, strict=True))
+
+
+def explore_agreement() -> Explorer:
+    """Move the query and k, with the arithmetic of M2 and M3 shown."""
+    fit = terrain_fit()
+    figure, axes = _frame((-1, 6), 4, ["M2", "M3", "true error"])
+
+    def curves(near: m.Neighbourhood) -> list[np.ndarray]:
+        error = np.abs(near.prediction - terrain(GRID))
+        return [m.average_prediction_distance(near), m.deviation_from_targets(near), error]
+
+    def draw(query: float, k: int) -> str:
+        near = _paint(axes, fit, query, k, curves)
+        f = near.prediction[0]
+        return (
+            f"f(x) = {f:.2f}\n"
+            f"M2 = ({_sum('{:.2f}', np.abs(f - near.fitted[0]))}) / {k}"
+            f" = {m.average_prediction_distance(near)[0]:.2f}\n"
+            f"M3 = |{f:.2f} − ({_sum('{:.2f}×{:.2f}', near.weights[0], near.targets[0])})|"
+            f" = {m.deviation_from_targets(near)[0]:.2f}"
+        )
+
+    sliders = {"query": controls.slider("Query, x", 2.5, 0, 10, 0.1), "k": controls.k_slider(10)}
+    alt = "A smooth fit to a bump and a cliff, above curves of M2, M3 and the true error."
+    return Explorer(figure, draw, sliders, alt)
+
+
+def explore_history() -> Explorer:
+    """Move the query, k, the tree's depth and the noise, with the arithmetic of M4 to M6 shown."""
+    figure, axes = _frame((-7, 7), 4, ["M4", "√M5", "√M6"])
+
+    def curves(near: m.Neighbourhood) -> list[np.ndarray]:
+        m5, m6 = m.training_error_variance(near), m.target_variability(near)
+        return [m.average_training_error(near), np.sqrt(m5), np.sqrt(m6)]
+
+    def draw(query: float, k: int, depth: int, noise: float) -> str:
+        near = _paint(axes, tree_fit(depth, noise), query, k, curves)
+        errors, targets = near.errors[0], near.targets[0]
+        m4, m5, m6 = m.meta_feature_table(near).iloc[0, 3:]
+        return (
+            f"M4 = {_sum('{:.2f}×{:.2f}', near.weights[0], errors)} = {m4:.2f}\n"
+            f"M5 = ({_sum('{:.2f}²', np.abs(errors - m4))}) / {k - 1} = {m5:.2f}\n"
+            f"M6 = ({_sum('{:.2f}²', np.abs(targets - targets.mean()))}) / {k - 1} = {m6:.2f}"
+        )
+
+    sliders = {
+        "query": controls.slider("Query, x", 7.5, 0, 10, 0.1),
+        "k": controls.k_slider(10),
+        "depth": controls.slider("Tree depth", 3, 1, 20),
+        "noise": controls.slider("Noise on the right", 1.5, 0.1, 2, 0.1),
+    }
+    alt = "A tree's fit to a wave with a noisy right half, above curves of M4, M5 and M6."
+    return Explorer(figure, draw, sliders, alt)

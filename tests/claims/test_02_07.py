@@ -1,0 +1,143 @@
+"""What lessons 02 to 07 say, held over several seeds."""
+
+from functools import cache
+
+import numpy as np
+import pytest
+from sklearn.dummy import DummyRegressor
+from sklearn.model_selection import KFold, cross_val_predict, train_test_split
+
+from ecm_lite import EmpiricalConfidenceRegressor, RandomSplitter, load_dataset
+from ecm_lite import meta_features as m
+from ecm_lite.course import cases, lesson03, maps, profiles
+from ecm_lite.course.drawing import codes_of
+from ecm_lite.course.toys import cloud_data, flats_data, look_around, small_forest
+from ecm_lite.labels import error_thresholds, label_errors
+
+seeds = pytest.mark.parametrize("seed", range(4))
+
+
+@cache
+def airfoil(seed):
+    X, X_test, y, y_test = train_test_split(*load_dataset("airfoil"), random_state=seed)
+    ecm = EmpiricalConfidenceRegressor(small_forest(seed), random_state=seed).fit(X, y)
+    return ecm, X_test, np.abs(ecm.predict(X_test) - y_test), np.abs(ecm.predict(X) - y)
+
+
+@cache
+def cloud(seed, **settings):
+    ecm = EmpiricalConfidenceRegressor(small_forest(seed), random_state=seed, **settings)
+    return ecm.fit(*cloud_data(seed))
+
+
+@seeds
+def test_02_thresholds_tell_models_apart_and_climb_in_the_tail(seed):
+    X, y = load_dataset("airfoil")
+    folds = KFold(5, shuffle=True, random_state=seed)
+    forest, guess = (
+        np.abs(cross_val_predict(model, X, y, cv=folds) - y)
+        for model in (small_forest(seed), DummyRegressor())
+    )
+    assert error_thresholds(guess)[0] > error_thresholds(forest)[1]
+    assert np.ptp(error_thresholds(forest, (0.5, 0.6))) < 0.5
+    assert np.ptp(error_thresholds(forest, (0.89, 0.99))) > 2
+    assert (airfoil(seed)[0].thresholds_ > error_thresholds(forest)).all()
+
+
+@seeds
+def test_02_levels_forecast_labels_with_both_kinds_of_mistake(seed):
+    ecm, X_test, errors, _ = airfoil(seed)
+    large, warned = label_errors(errors, ecm.thresholds_) > 0, codes_of(ecm.assess(X_test)) > 0
+    assert 0 < 2 * large[~warned].mean() < large[warned].mean() < 1
+    assert large.mean() < 0.2
+
+
+@seeds
+@pytest.mark.parametrize("code", cases.CASES)
+def test_each_meta_feature_catches_a_case_that_another_misses(code, seed):
+    table = cases.run_case(code, seed)[0]
+    calm, trouble = table.loc["calm"], table.loc["trouble"]
+    assert trouble["error"] > 3 * calm["error"]
+    assert trouble[code] > 8 * calm[code]
+    assert trouble[cases.CASES[code].missed_by] < 0.5 * trouble["error"]
+
+
+@seeds
+def test_03_units_matter_only_when_raw_and_the_regressors_neighbours_agree_better(seed):
+    X, rent = flats_data(seed)
+    in_km, in_m = lesson03.distance_weights(X, rent), lesson03.distance_weights(X * [1, 1000], rent)
+
+    def spread(weights):
+        lengths = np.linalg.norm((X[:, None] - X) * weights, axis=2)
+        return np.ptp(rent[lengths.argsort()[:, :5]], axis=1).mean()
+
+    assert spread(in_m["Raw numbers"] * [1, 1000]) > 3 * spread(in_km["Raw numbers"])
+    for name in ("Standardised", "Linear model's", "Forest's"):
+        np.testing.assert_allclose(in_m[name] * [1, 1000], in_km[name], rtol=0.1)
+        assert spread(in_km[name]) <= spread(in_km["Standardised"])
+
+
+@seeds
+def test_03_to_05_each_clue_goes_with_the_error_on_airfoil(seed):
+    ecm, X_test, errors, training_errors = airfoil(seed)
+    for _, values in ecm.meta_features(X_test).items():
+        fifths = cases.error_by_fifth(values, errors)
+        assert fifths.iloc[-1] > fifths.iloc[0] > 0.4 * errors.mean()
+    assert training_errors.mean() < errors.mean() / 2
+
+
+@seeds
+def test_04_the_bump_and_the_cliff(seed):
+    def at(query, k=5):
+        near = look_around(*profiles.terrain_fit(seed), query, k)[0]
+        return m.meta_feature_table(near).iloc[0, 1:3].to_numpy()
+
+    assert at(2.5)[1] > 2 > 0.1 > at(2.5)[0]
+    assert at(6.5)[0] > 3 * at(5)[0]
+    assert at(7, k=10)[0] > 1.5 * at(7)[0]
+    assert at(2.5, k=10)[1] > 0.7 * at(2.5)[1]
+
+
+@seeds
+def test_05_memorising_hides_m4_and_m5_but_not_m6(seed):
+    def table(depth, noise, k=5):
+        near = look_around(*profiles.tree_fit(depth, noise, seed), profiles.GRID, k)[0]
+        return m.meta_feature_table(near).iloc[:, 3:].to_numpy()
+
+    shallow, deep, stump = table(3, 1.5), table(20, 1.5), table(1, 0.1)
+    assert (shallow[101:].mean(axis=0) > shallow[:100].mean(axis=0)).all()
+    assert not deep[:, :2].any()
+    np.testing.assert_array_equal(deep[:, 2], shallow[:, 2])
+    assert stump[:, 0].mean() > 2 * np.sqrt(stump[:, 2]).mean()
+    assert np.diff(table(3, 1.5, 2)[:, 2]).std() > 2 * np.diff(table(3, 1.5, 10)[:, 2]).std()
+
+
+@seeds
+def test_06_what_projection_cuts_rehearse_buy_and_cost(seed):
+    ecm, random_only = cloud(seed), cloud(seed, splitter=RandomSplitter(random_state=seed))
+    records = ecm.rehearsal_
+    m1, ends = m.average_distance(records.near.nearest(5)), np.isin(records.cut, [18, 22])
+    assert m1[ends].max() > 2 * m1[records.splitter == 0].max()
+    assert np.corrcoef(m1[ends], records.errors[ends])[0, 1] > 0.3
+    assert ecm.thresholds_[0] > random_only.thresholds_[0]
+    assert ecm.reach_ > 2 * random_only.reach_
+    beyond = maps.PLANE[np.abs(maps.PLANE[:, 0]) > 4]
+    assert (codes_of(ecm.retune(guard=False).assess(beyond)) > 0).mean() > 0.9
+    assert (codes_of(random_only.retune(guard=False).assess(beyond)) == 0).mean() > 0.4
+
+
+@seeds
+def test_07_accuracy_misleads_and_the_assessors_agree_on_the_big_picture(seed):
+    ecm = cloud(seed, distance="euclidean")
+    X, y = cloud_data(seed + 1, 1000)
+    errors, levels = np.abs(ecm.predict(X) - y), codes_of(ecm.assess(X))
+    labels = label_errors(errors, ecm.thresholds_)
+    assert np.mean(levels == labels) < np.mean(labels == 0) + 0.03
+    assert np.mean(errors[levels == 0] ** 2) < np.mean(errors**2) / 2
+    band = np.abs(X[:, 0] - 1) < 0.5
+    for assessor in ("forest", "svm"):
+        warned = codes_of(ecm.retune(assessor=assessor).assess(X)) > 0
+        assert warned[band].mean() > 0.5 > 0.15 > warned[~band].mean()
+    assert (codes_of(ecm.retune(cutoffs=(0.5, 0.95)).assess(X)) == 0).sum() < (levels == 0).sum()
+    wide = codes_of(ecm.retune(n_neighbors=20).assess(X))
+    assert (wide[~band] > 0).sum() > (levels[~band] > 0).sum()
