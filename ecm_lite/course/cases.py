@@ -77,6 +77,9 @@ def plot_case(code: str) -> None:
     grid = np.linspace(0, 10, 400).reshape(-1, 1)
     d.points(left, case.x, y)
     left.plot(grid, model.predict(grid), color=d.INK, linewidth=1)
+    if code == "M1":  # elsewhere the rows themselves show the truth
+        left.plot(grid, grid, color=d.GREY, linestyle="--", linewidth=1)
+        left.text(4.9, 5.3, "truth", ha="right", color="#666666")
     shown = table[["error", code, case.missed_by]]
     for side, (query, colour) in enumerate([(CALM, d.GREEN), (case.trouble, d.PURPLE)]):
         left.axvline(query, color=colour, linestyle=":")

@@ -20,8 +20,8 @@ KEY = (d.dot("flats", d.GREY), d.dot("query", d.INK, "*"), d.dot("neighbours", d
 def _link(ax: Axes, query: Any, neighbours: np.ndarray) -> None:
     spokes = np.array([point for each in neighbours for point in (query, each)])
     ax.plot(*spokes.T, color=d.PURPLE, linewidth=0.8)
-    d.points(ax, *neighbours.T, d.PURPLE, "s", markersize=6)
-    d.points(ax, *query, d.INK, "*", markersize=14)
+    d.points(ax, neighbours[:, 0], neighbours[:, 1], d.PURPLE, "s", markersize=6)
+    d.points(ax, query[0], query[1], d.INK, "*", markersize=14)
 
 
 def plot_neighbours(X: np.ndarray, query: Any, choices: dict[str, np.ndarray]) -> None:

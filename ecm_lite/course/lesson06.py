@@ -25,7 +25,7 @@ def plot_cuts(X: np.ndarray, validation_rows: dict[str, np.ndarray]) -> None:
     figure, axes = d.new_figure(*[MAP] * len(validation_rows), height=2.9, sharey=True)
     for ax, (name, rows) in zip(axes, validation_rows.items(), strict=True):
         d.points(ax, *X.T)
-        d.points(ax, *X[rows].T, d.PURPLE, "s")
+        d.points(ax, X[rows, 0], X[rows, 1], d.PURPLE, "s")
         ax.set_title(name)
         ax.label_outer()
     d.legend(figure, *KEY)
@@ -45,7 +45,8 @@ def explore_cuts(ecm: EmpiricalConfidenceRegressor, X: np.ndarray) -> Explorer:
 
     def draw(family: str, bucket: int) -> str:
         chosen = records.cut == FAMILIES[family][bucket - 1]
-        d.points(left, *X[records.row[chosen]].T, d.PURPLE, "s", markersize=5)
+        rows = records.row[chosen]
+        d.points(left, X[rows, 0], X[rows, 1], d.PURPLE, "s", markersize=5)
         d.points(right, m1[chosen], records.errors[chosen], d.PURPLE, "s", markersize=5)
         return "\n".join(
             f"{name} largest M1 {m1[rows].max():.2f}, mean error {records.errors[rows].mean():.2f}"

@@ -12,13 +12,14 @@ from ecm_lite.course.explorer import Explorer
 
 MAP = ("Feature x1", "Feature x2")
 PLANE = np.reshape(np.meshgrid(np.linspace(-5, 5, 33), np.linspace(-4, 4, 21)), (2, -1)).T
-ROWS = d.dot("training rows", d.INK, ".")
+KEY = (d.dot("training rows", d.INK, "."), d.line("noisy band", d.INK, "--"))
 
 
 def _paint(ax: Axes, ecm: EmpiricalConfidenceRegressor, X: np.ndarray, size: float) -> str:
     codes = d.codes_of(ecm.assess(PLANE))
     d.level_points(ax, PLANE[:, 0], PLANE[:, 1], codes, size, alpha=0.55)
-    d.points(ax, *X.T, d.INK, markersize=2.5)
+    d.points(ax, X[:, 0], X[:, 1], d.INK, markersize=2.5)
+    ax.vlines([0.5, 1.5], -4.3, 4.3, color=d.INK, linestyle="--", linewidth=1)
     return d.counts(codes)
 
 
@@ -28,7 +29,7 @@ def plot_maps(ecms: dict[str, Any], X: np.ndarray) -> None:
     for ax, (name, ecm) in zip(axes, ecms.items(), strict=True):
         _paint(ax, ecm, X, size=4.5)
         ax.set_title(name)
-    d.legend(figure, ROWS, levels=True)
+    d.legend(figure, *KEY, levels=True)
     d.show(figure, "Maps of the level given to each point of the plane, over the training rows.")
 
 
@@ -36,7 +37,7 @@ def explore_map(ecm: EmpiricalConfidenceRegressor, X: np.ndarray) -> Explorer:
     """Move k and the cut-offs, and switch the assessor and the guard."""
     figure, [ax] = d.new_figure(MAP, height=3.4)
     ax.set(xlim=(-5.3, 5.3), ylim=(-4.3, 4.3))
-    d.legend(figure, ROWS, levels=True)
+    d.legend(figure, *KEY, levels=True)
 
     def draw(k: int, cutoffs: tuple[int, int], **choices: Any) -> str:
         retuned = ecm.retune(n_neighbors=k, cutoffs=controls.as_shares(cutoffs), **choices)

@@ -55,7 +55,7 @@ def test_what_the_sliders_show():
         assert np.median([warned(each, DATA) for each in forests]) < 0.25
     for seed in range(5):
         line = toy("linear", seed)
-        assert warned(line.retune(cutoffs=(0.5, 0.95)), DATA) > warned(line, DATA)
+        assert warned(line.retune(cutoffs=(0.5, 0.95)), DATA) > max(0.5, warned(line, DATA))
         assert (toy("forest", seed).thresholds_ > line.thresholds_).all()
         assert (toy("linear", seed, noise=3).thresholds_ > line.thresholds_).all()
         assert warned(toy("linear", seed, gap=6), [5]) == 1

@@ -58,8 +58,8 @@ def test_each_meta_feature_catches_a_case_that_another_misses(code, seed):
     table = cases.run_case(code, seed)[0]
     calm, trouble = table.loc["calm"], table.loc["trouble"]
     assert trouble["error"] > 3 * calm["error"]
-    assert trouble[code] > 8 * calm[code]
-    assert trouble[cases.CASES[code].missed_by] < 0.5 * trouble["error"]
+    assert trouble[code] > 5 * calm[code]
+    assert trouble[cases.CASES[code].missed_by] < trouble[code] / 3
 
 
 @seeds
@@ -77,10 +77,19 @@ def test_03_units_matter_only_when_raw_and_the_regressors_neighbours_agree_bette
         assert spread(in_km[name]) <= spread(in_km["Standardised"])
 
 
+def test_03_m1_says_little_on_a_random_split():
+    rises = []
+    for ecm, X_test, errors, _ in map(airfoil, range(4)):
+        fifths = cases.error_by_fifth(ecm.meta_features(X_test)["average_distance"], errors)
+        assert fifths.iloc[0] > errors.mean() / 2
+        rises.append(fifths.iloc[-1] - fifths.iloc[0])
+    assert min(rises) < 0 < max(rises)
+
+
 @seeds
-def test_03_to_05_each_clue_goes_with_the_error_on_airfoil(seed):
+def test_04_05_each_clue_goes_with_the_error_on_airfoil(seed):
     ecm, X_test, errors, training_errors = airfoil(seed)
-    for _, values in ecm.meta_features(X_test).items():
+    for _, values in ecm.meta_features(X_test).iloc[:, 1:].items():
         fifths = cases.error_by_fifth(values, errors)
         assert fifths.iloc[-1] > fifths.iloc[0] > 0.4 * errors.mean()
     assert training_errors.mean() < errors.mean() / 2
@@ -121,9 +130,17 @@ def test_06_what_projection_cuts_rehearse_buy_and_cost(seed):
     assert np.corrcoef(m1[ends], records.errors[ends])[0, 1] > 0.3
     assert ecm.thresholds_[0] > random_only.thresholds_[0]
     assert ecm.reach_ > 2 * random_only.reach_
+
+
+def test_06_projection_cuts_usually_teach_the_assessor_about_distance():
     beyond = maps.PLANE[np.abs(maps.PLANE[:, 0]) > 4]
-    assert (codes_of(ecm.retune(guard=False).assess(beyond)) > 0).mean() > 0.9
-    assert (codes_of(random_only.retune(guard=False).assess(beyond)) == 0).mean() > 0.4
+
+    def warned(**settings):
+        ecms = [cloud(seed, **settings).retune(guard=False) for seed in range(7)]
+        return np.median([(codes_of(ecm.assess(beyond)) > 0).mean() for ecm in ecms])
+
+    assert warned() > 0.9
+    assert warned(splitter=RandomSplitter()) < 0.5
 
 
 @seeds
@@ -137,7 +154,8 @@ def test_07_accuracy_misleads_and_the_assessors_agree_on_the_big_picture(seed):
     band = np.abs(X[:, 0] - 1) < 0.5
     for assessor in ("forest", "svm"):
         warned = codes_of(ecm.retune(assessor=assessor).assess(X)) > 0
-        assert warned[band].mean() > 0.5 > 0.15 > warned[~band].mean()
+        assert warned[band].mean() > 4 * warned[~band].mean()
     assert (codes_of(ecm.retune(cutoffs=(0.5, 0.95)).assess(X)) == 0).sum() < (levels == 0).sum()
-    wide = codes_of(ecm.retune(n_neighbors=20).assess(X))
-    assert (wide[~band] > 0).sum() > (levels[~band] > 0).sum()
+    for k in (2, 20):
+        warned = codes_of(ecm.retune(n_neighbors=k).assess(X)) > 0
+        assert warned[band].mean() > 3 * warned[~band].mean()

@@ -33,5 +33,5 @@ def three_labels(errors: np.ndarray, lower: float, upper: float) -> np.ndarray:
     },
 )
 def cutoff_for(errors: np.ndarray, tolerance: float) -> float:
-    """Return the cut-off that labels as Trusted just the errors of at most `tolerance`."""
-    return np.mean(errors <= tolerance)
+    """Return the cut-off, from 0 to 1, that labels Trusted just the errors up to `tolerance`."""
+    return (errors <= tolerance).mean()

@@ -34,6 +34,9 @@ def m2(prediction: float, fitted: np.ndarray) -> float:
         "Weight by 1 / distance, not by distance.": lambda f, y, d: abs(
             f - np.average(y, weights=d)
         ),
+        "Average the targets first, and take the absolute value last.": (
+            lambda f, y, d: np.average(abs(f - y), weights=1 / d)
+        ),
         "M3 is never negative.": lambda f, y, d: f - np.average(y, weights=1 / d),
     },
 )

@@ -27,7 +27,10 @@ def bucket_rows(positions: np.ndarray, n_buckets: int, bucket: int) -> np.ndarra
 
 
 @exercise(
-    cases=[(np.array([0.0, 1, 2, 9]), np.array([3.0, 5, 8.5]))],
+    cases=[
+        (np.array([0.0, 1, 2, 9]), np.array([2.5, 5, 8.5])),
+        (np.arange(1, 7), np.arange(7, 10)),
+    ],
     mistakes={
         "Each validation row needs its nearest base row: take min first, then max.": (
             lambda base, held: np.abs(held[:, None] - base).max()

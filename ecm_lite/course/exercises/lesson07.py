@@ -4,8 +4,8 @@ import numpy as np
 
 from ecm_lite.course.checker import exercise
 
-LEVELS = np.array([0, 1, 0, 2, 0, 1, 0, 1])
-LABELS = np.array([0, 2, 1, 2, 0, 0, 0, 0])
+LEVELS = np.array([0, 1, 0, 2, 0, 1, 0, 1, 0])
+LABELS = np.array([0, 2, 1, 2, 0, 0, 0, 0, 0])
 
 
 @exercise(
@@ -24,7 +24,7 @@ LABELS = np.array([0, 2, 1, 2, 0, 0, 0, 0])
 )
 def share_caught(levels: np.ndarray, labels: np.ndarray) -> float:
     """Of the rows with a large error (label 1 or 2), return the share warned (level 1 or 2)."""
-    return np.mean(levels[labels > 0] > 0)
+    return (levels[labels > 0] > 0).mean()
 
 
 @exercise(
