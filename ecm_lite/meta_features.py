@@ -115,6 +115,11 @@ SIX = (
 )
 
 
+def original_features(near: Neighbourhood) -> np.ndarray:
+    """The query's own standardised features: the slides' baseline uses these and no more."""
+    return near.query
+
+
 def meta_feature_table(near: Neighbourhood, functions: Sequence[MetaFeature] = SIX) -> pd.DataFrame:
     """Compute meta-features, and name each column after its function.
 

@@ -83,3 +83,43 @@ def skill(errors: ArrayLike, risk: ArrayLike) -> float:
     if best_gain <= 1e-12 * mse:
         return np.nan
     return float((mse - risk_coverage(errors, risk).mean()) / best_gain)
+
+
+COVERAGES = (10, 20, 30, 40, 50, 60, 70, 80, 90)
+LEVEL_KEYS = ("trusted", "cautioned", "not_trusted")
+
+
+def score(assessed: pd.DataFrame, y: Any, large: float) -> dict[str, float]:
+    """Compute every measure of one method on one split.
+
+    Parameters
+    ----------
+    assessed : DataFrame
+        `prediction`, `risk` and, if the method has them, `level`.
+    y : array-like
+        The true targets.
+    large : float
+        Errors above this count as large.
+
+    Returns
+    -------
+    dict
+        One row of the results table. `docs/results.md` describes the columns.
+
+    Examples
+    --------
+    >>> score(pd.DataFrame({"prediction": [1, 5], "risk": [0, 1]}), [2, 2], large=2)["skill"]
+    1.0
+    """
+    errors = np.abs(assessed["prediction"] - np.ravel(y))
+    curve = risk_coverage(errors, assessed["risk"])
+    row = {"n_test": len(errors), "mse": curve[-1], "skill": skill(errors, assessed["risk"])}
+    row |= {f"mse_at_{kept}": curve[(kept * len(curve) - 1) // 100] for kept in COVERAGES}
+    riskiest = assessed["risk"].rank(pct=True) > 0.8
+    row["caught_at_80"] = riskiest[errors > large].mean()
+    if "level" in assessed:
+        for key, (_, share, mse) in zip(LEVEL_KEYS, by_level(assessed, y).to_numpy(), strict=True):
+            row |= {f"share_{key}": share, f"mse_{key}": mse}
+        warned = assessed["level"] != "Trusted"
+        row |= {"mse_warned": (errors[warned] ** 2).mean(), "caught": warned[errors > large].mean()}
+    return row

@@ -1,0 +1,40 @@
+"""The data on which settings are chosen. None of it is among the six sets that we report."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.datasets import make_friedman1
+
+from ecm_lite.evaluation.tasks import task_splits
+
+MAX_ROWS = 900
+SPLITS = (0, 1, 5, 7, 10, 12, 16, 19)  # two of each task
+
+
+def synthetic() -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+    """Yield a set with uneven noise, a nearly exact one on a grid, and one with skewed features."""
+    random = np.random.default_rng(0)
+    X, y = make_friedman1(MAX_ROWS, n_features=7, random_state=0)
+    yield "uneven noise", X, y + random.normal(0, 0.3 + 2 * X[:, 5] ** 2)
+    X = random.integers(0, [4, 6, 5, 3, 12], size=(600, 5)) / [3, 5, 4, 2, 11]
+    X[:, 1] += X[:, 0]
+    y = np.exp(3 * X[:, 4]) * (1 + 0.3 * X[:, 1]) + 5 * (X[:, 0] > 0.5) * X[:, 2]
+    yield "grid", X, y + random.normal(0, 0.2, len(y))
+    X = np.exp(random.normal(0, 0.6, (MAX_ROWS, 6)) + random.normal(0, 0.4, (MAX_ROWS, 1)))
+    y = 3 * np.sin(2 * np.log(X[:, 0] * X[:, 1])) + np.log(X[:, 2]) * X[:, 3] + np.sqrt(X[:, 4])
+    yield "skewed", X, y + random.normal(0, 0.4, len(y))
+
+
+def tuning_splits(folder: Path | None) -> Iterator[tuple[str, str, tuple[np.ndarray, ...]]]:
+    """Yield (set, task, (X, y, X_test, y_test)), adding any CSV files (target last) in a folder."""
+    sets = list(synthetic())
+    for path in sorted(folder.glob("*.csv")) if folder else []:
+        table = pd.read_csv(path).drop_duplicates()
+        values = table.sample(min(len(table), MAX_ROWS), random_state=0).to_numpy(dtype=float)
+        sets.append((path.stem, values[:, :-1], values[:, -1]))
+    for name, X, y in sets:
+        splits = list(task_splits(X))
+        for task, _, _, train, test in (splits[each] for each in SPLITS):
+            yield name, task, (X[train], y[train], X[test], y[test])

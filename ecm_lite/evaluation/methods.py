@@ -1,0 +1,80 @@
+"""Run every method on one split. Nothing here is shown a test row's target."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ecm_lite import EmpiricalConfidenceRegressor, RandomSplitter
+from ecm_lite.evaluation.peers import PEERS
+from ecm_lite.evaluation.sharing import Shared
+from ecm_lite.meta_features import original_features
+
+# The guard is our addition, so it is off in all four cells of the slides' 2x2.
+_FEATURES = {"meta_feature_functions": [original_features]}
+_RANDOM = {"splitter": RandomSplitter(), "guard": False}
+VARIANTS: dict[str, dict[str, Any]] = {
+    "ecm": {},
+    "ecm_svm": {"assessor": "svm"},
+    "ecm_euclidean": {"distance": "euclidean"},
+    "meta_projection": {"guard": False},
+    "meta_random": _RANDOM,
+    "features_projection": _FEATURES | {"guard": False},
+    "baseline": _FEATURES | _RANDOM,
+}
+METHODS = (*VARIANTS, *PEERS)
+
+
+def run_methods(
+    regressor: Any, X: np.ndarray, y: np.ndarray, queries: np.ndarray, methods: Sequence[str]
+) -> tuple[dict[str, pd.DataFrame], float]:
+    """Fit the methods on X and y, sharing the regressor's fits, and assess the queries.
+
+    Parameters
+    ----------
+    regressor : regressor
+        Unfitted and seeded.
+    X, y, queries : ndarray
+        The training rows, their targets, and the test rows.
+    methods : sequence of str
+        Names from `METHODS`.
+
+    Returns
+    -------
+    assessed : dict of str to DataFrame
+        Each method's `prediction` and `risk`, and its `level` unless it is a peer.
+    large : float
+        The default ECM's first threshold, above which an error is large for every method.
+
+    Examples
+    --------
+    >>> from sklearn.linear_model import LinearRegression
+    >>> X = np.random.default_rng(0).normal(size=(80, 2))
+    >>> assessed, _ = run_methods(LinearRegression(), X, X[:, 0] ** 2, X[:5], ["baseline"])
+    >>> list(assessed["baseline"])
+    ['prediction', 'level', 'risk']
+    """
+    shared = Shared(regressor)
+    ecm = EmpiricalConfidenceRegressor(shared).fit(X, y)
+    held_out = out_of_fold(ecm)
+    assessed = {}
+    for name in methods:
+        if name in PEERS:
+            risk = PEERS[name](X, y, held_out, queries)
+            assessed[name] = pd.DataFrame({"prediction": ecm.predict(queries), "risk": risk})
+        elif VARIANTS[name].keys() & {"splitter", "distance"}:
+            variant = EmpiricalConfidenceRegressor(shared, **VARIANTS[name])
+            assessed[name] = variant.fit(X, y).assess(queries)
+        else:
+            assessed[name] = ecm.retune(**VARIANTS[name]).assess(queries)
+    return assessed, ecm.thresholds_[0]
+
+
+def out_of_fold(ecm: EmpiricalConfidenceRegressor) -> np.ndarray:
+    """Return the 10-fold predictions that an ECM with the default splitters made in rehearsal."""
+    records = ecm.rehearsal_
+    random = records.splitter == 0
+    # Of the three random deals, the 10-fold one comes last.
+    latest = pd.Series(records.near.prediction[random]).groupby(records.row[random]).last()
+    return latest.to_numpy()
