@@ -18,6 +18,7 @@ dependencies:
   - pytest>=8.2
   - scikit-learn>=1.9
   - scipy>=1.13
+  - threadpoolctl>=3.5
   - tqdm>=4.66
   - pip
   - pip:

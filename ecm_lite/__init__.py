@@ -7,6 +7,7 @@ To read the method, follow the stages in this order: `splitters`, `distances`, `
 from ecm_lite.datasets import load_dataset
 from ecm_lite.estimator import EmpiricalConfidenceRegressor
 from ecm_lite.labels import LEVELS
+from ecm_lite.recommendation import recommended
 from ecm_lite.splitters import ProjectionSplitter, RandomSplitter
 
 __all__ = [
@@ -15,4 +16,5 @@ __all__ = [
     "ProjectionSplitter",
     "RandomSplitter",
     "load_dataset",
+    "recommended",
 ]

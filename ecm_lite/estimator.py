@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, MetaEstimatorMixin, RegressorMixin
+from sklearn.base import BaseEstimator, MetaEstimatorMixin, RegressorMixin, is_regressor
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted
 
@@ -16,9 +16,10 @@ from ecm_lite.assessor import apply_guard, fit_assessor, predict_levels
 from ecm_lite.distances import Pairwise
 from ecm_lite.encoding import Standardiser
 from ecm_lite.explanation import Explanation, explain_rows
-from ecm_lite.labels import as_names, error_thresholds, label_errors, rounding_noise
+from ecm_lite.labels import NOT_TRUSTED, as_names, error_thresholds, label_errors, rounding_noise
 from ecm_lite.meta_features import SIX, MetaFeature, Neighbourhood, meta_feature_table
 from ecm_lite.rehearsal import FittedBase, Rows, rehearse
+from ecm_lite.risk_assessor import RiskAssessor
 from ecm_lite.splitters import draw_cuts
 
 RETUNABLE = ("n_neighbors", "cutoffs", "assessor", "guard", "meta_feature_functions")
@@ -37,8 +38,9 @@ class EmpiricalConfidenceRegressor(MetaEstimatorMixin, RegressorMixin, BaseEstim
         The shares of rehearsed errors labelled Trusted, and Trusted or Cautioned.
     distance : {"auto", "euclidean"} or callable, default="auto"
         See `ecm_lite.distances.fit_distance`. "auto" is Euclidean when X has text columns.
-    assessor : {"forest", "svm"} or classifier, default="forest"
-        What learns the labels.
+    assessor : {"forest", "svm"}, classifier or regressor, default="forest"
+        A classifier learns the labels. A regressor learns the error itself, and the cut-offs are
+        then the shares of ordinary rows, by rising risk, that get each level.
     splitter : cross-validator or list of them, optional
         Makes the cuts. The default is a `RandomSplitter` and a `ProjectionSplitter`.
     guard : bool, default=True
@@ -207,7 +209,12 @@ class EmpiricalConfidenceRegressor(MetaEstimatorMixin, RegressorMixin, BaseEstim
         labels = label_errors(errors, self.thresholds_)
         inputs.warn_if_thin(labels)
         table = self._table(self.rehearsal_.near)
-        self.assessor_ = fit_assessor(table, labels, self.assessor, self._seed)
+        if not isinstance(self.assessor, str) and is_regressor(self.assessor):
+            self.assessor_: Any = RiskAssessor(
+                self.assessor, table, self.rehearsal_, self.cutoffs, noise, self._seed
+            )
+        else:
+            self.assessor_ = fit_assessor(table, labels, self.assessor, self._seed)
 
     def predict(self, X: Any) -> np.ndarray:
         """Return the regressor's own predictions. An ECM never changes them."""
@@ -230,9 +237,15 @@ class EmpiricalConfidenceRegressor(MetaEstimatorMixin, RegressorMixin, BaseEstim
         """
         rows = self._rows(X)
         near, _ = self._base.look_around(rows)
-        levels, risk = predict_levels(self.assessor_, self._table(near))
+        if isinstance(self.assessor_, RiskAssessor):
+            levels, risk = self.assessor_.predict_levels(self._table(near))
+            top_risk = self.assessor_.top_risk
+        else:
+            levels, risk = predict_levels(self.assessor_, self._table(near))
+            top_risk = NOT_TRUSTED
         if self.guard:
-            levels, risk = apply_guard(levels, risk, self._base.remoteness(rows) - self.reach_)
+            excess = self._base.remoteness(rows) - self.reach_
+            levels, risk = apply_guard(levels, risk, excess, top_risk)
         columns = {"prediction": near.prediction, "level": as_names(levels), "risk": risk}
         return pd.DataFrame(columns, index=inputs.index_of(rows.X))
 

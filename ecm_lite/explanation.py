@@ -96,16 +96,17 @@ def _describe(
         return f"{opening}: this row is further from the training rows than any rehearsed."
     words = {name_of(function): _in_words(function) for function in functions}
     reasons = [
-        f"{words.get(name, name)} (above {int(share * 100)}% of rehearsed cases)"
-        for name, share in zip(unusual["meta_feature"][:3], unusual["above"][:3], strict=True)
-    ]
+        f"{words[name]} (above {int(share * 100)}% of rehearsed cases)"
+        for name, share in zip(unusual["meta_feature"], unusual["above"], strict=True)
+        if name in words  # numbered columns have no words of their own
+    ][:3]
     trusted = verdict["level"] == "Trusted"
     if reasons:
         link = ", although it stands out in" if trusted else ". It stands out in"
         return f"{opening}{link} {'; '.join(reasons)}."
     if trusted:
-        return f"{opening}: none of its meta-features is unusually high."
-    return f"{opening}: no meta-feature stands out, but similar rehearsed cases had large errors."
+        return f"{opening}: nothing about it stands out."
+    return f"{opening}: no one reason stands out, but similar rehearsed cases had large errors."
 
 
 def _in_words(function: MetaFeature) -> str:

@@ -10,6 +10,7 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.utils.parallel import Parallel, delayed
 from tqdm.auto import tqdm
 
+from ecm_lite.challengers import Challengers
 from ecm_lite.distances import Pairwise, fit_distance
 from ecm_lite.inputs import predict_flat, take, take_params
 from ecm_lite.meta_features import Neighbourhood
@@ -23,6 +24,11 @@ class Rows:
 
     X: Any
     standardised: np.ndarray
+
+    @property
+    def features(self) -> np.ndarray:
+        """The standardised features, less the last column, which only marks unseen values."""
+        return self.standardised[:, :-1]
 
     def __getitem__(self, positions: np.ndarray) -> "Rows":
         return Rows(take(self.X, positions), self.standardised[positions])
@@ -48,20 +54,19 @@ class FittedBase:
         points = self.distance.points(rows.X, rows.standardised)
         self.search = NeighbourSearch(points, k, self.distance.pairwise)
         self.plain_search = NearestNeighbors(n_neighbors=1).fit(rows.standardised)
-        self.challengers = [clone(each).fit(rows.standardised, y) for each in challengers]
+        self.challengers = Challengers(challengers, rows.features, y)
 
     def look_around(self, queries: Rows) -> tuple[Neighbourhood, np.ndarray]:
         """Predict for the queries, and return their neighbourhood and its row positions."""
         prediction = predict_flat(self.regressor, queries.X)
         lengths, found = self.search.find(self.distance.points(queries.X, queries.standardised))
-        opinions = [predict_flat(each, queries.standardised) for each in self.challengers]
         near = Neighbourhood(
             prediction=prediction.astype(float),
             distances=self.distance.from_ruler(lengths),
             targets=self.targets[found].astype(float),
             fitted=self.fitted[found].astype(float),
-            query=queries.standardised[:, :-1],  # the last column only marks unseen values
-            challengers=np.reshape(opinions, (len(opinions), len(prediction))).T,
+            query=queries.features,
+            challengers=self.challengers.predict(queries.features),
         )
         return near, found
 

@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ecm_lite import EmpiricalConfidenceRegressor, RandomSplitter
+from ecm_lite import EmpiricalConfidenceRegressor, RandomSplitter, recommended
 from ecm_lite.evaluation.peers import PEERS
 from ecm_lite.evaluation.sharing import Shared
+from ecm_lite.inputs import seeded
 from ecm_lite.meta_features import original_features
+from ecm_lite.recommendation import quick_challengers
 
 # The guard is our addition, so it is off in all four cells of the slides' 2x2.
 _FEATURES = {"meta_feature_functions": [original_features]}
@@ -23,11 +25,16 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "features_projection": _FEATURES | {"guard": False},
     "baseline": _FEATURES | _RANDOM,
 }
-METHODS = (*VARIANTS, *PEERS)
+METHODS = ("recommended", *VARIANTS, *PEERS)
 
 
 def run_methods(
-    regressor: Any, X: np.ndarray, y: np.ndarray, queries: np.ndarray, methods: Sequence[str]
+    regressor: Any,
+    X: np.ndarray,
+    y: np.ndarray,
+    queries: np.ndarray,
+    methods: Sequence[str],
+    challengers: Sequence[Any] = (),
 ) -> tuple[dict[str, pd.DataFrame], float]:
     """Fit the methods on X and y, sharing the regressor's fits, and assess the queries.
 
@@ -39,6 +46,8 @@ def run_methods(
         The training rows, their targets, and the test rows.
     methods : sequence of str
         Names from `METHODS`.
+    challengers : sequence of regressors, optional
+        From `shared_challengers`, to share their fits among several regressors.
 
     Returns
     -------
@@ -63,12 +72,20 @@ def run_methods(
         if name in PEERS:
             risk = PEERS[name](X, y, held_out, queries)
             assessed[name] = pd.DataFrame({"prediction": ecm.predict(queries), "risk": risk})
+        elif name == "recommended":
+            best = recommended(shared, challengers=challengers or quick_challengers())
+            assessed[name] = best.fit(X, y).assess(queries)
         elif VARIANTS[name].keys() & {"splitter", "distance"}:
             variant = EmpiricalConfidenceRegressor(shared, **VARIANTS[name])
             assessed[name] = variant.fit(X, y).assess(queries)
         else:
             assessed[name] = ecm.retune(**VARIANTS[name]).assess(queries)
     return assessed, ecm.thresholds_[0]
+
+
+def shared_challengers() -> list[Shared]:
+    """Make the challengers of `recommended`, whose fits do not depend on the regressor."""
+    return [Shared(seeded(each, 0)) for each in quick_challengers()]
 
 
 def out_of_fold(ecm: EmpiricalConfidenceRegressor) -> np.ndarray:

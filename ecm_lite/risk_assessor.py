@@ -1,0 +1,58 @@
+"""An assessor that predicts the size of the error, and cuts levels from that."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.model_selection import GroupKFold, cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from ecm_lite.inputs import seeded
+from ecm_lite.labels import error_thresholds, label_errors
+from ecm_lite.rehearsal import Rehearsal
+
+MAX_RECORDS = 50_000
+
+
+class RiskAssessor:
+    """A regressor from meta-features to the absolute error.
+
+    The cut-offs apply to its held-out risks on the first splitter's records, which by default are
+    the random cuts. So on ordinary rows the levels come out near 80/15/5.
+
+    Attributes
+    ----------
+    risk_thresholds : ndarray of shape (2,)
+        The largest risks that are Trusted and Cautioned, in the target's units.
+    top_risk : float
+        The largest rehearsed error. Guarded queries rank above it.
+    """
+
+    def __init__(
+        self,
+        regressor: Any,
+        table: ArrayLike,
+        records: Rehearsal,
+        cutoffs: Sequence[float],
+        noise: float,
+        seed: int,
+    ) -> None:
+        errors = np.where(records.errors > noise, records.errors, 0)
+        self.unit, self.top_risk = errors.mean() or 1.0, errors.max() or 1.0
+        kept = np.sort(np.random.default_rng(seed).permutation(len(errors))[:MAX_RECORDS])
+        # Scaled and rounded, so that the target's units cannot change the trees.
+        table, target = np.asarray(table)[kept], (errors[kept] / self.unit).round(6)
+        self.model = make_pipeline(StandardScaler(), seeded(regressor, seed)).fit(table, target)
+        # A row recurs in several records, so it must be held out with all of them.
+        held_out = cross_val_predict(
+            self.model, table, target, groups=records.row[kept], cv=GroupKFold(3)
+        )
+        ordinary = self.unit * held_out[records.splitter[kept] == 0]
+        self.risk_thresholds = error_thresholds(ordinary, cutoffs) + noise
+
+    def predict_levels(self, table: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+        """Return each query's level, and its risk: the expected absolute error."""
+        risk = self.unit * self.model.predict(np.asarray(table))
+        return label_errors(risk, self.risk_thresholds), risk
