@@ -20,8 +20,8 @@ THIN_CLASS = 10
 
 def check_features(model: Any, X: Any, *, reset: bool) -> Any:
     """Return X as a DataFrame or a 2-D array, with the columns that `model` was fitted on."""
-    if issparse(X):
-        raise TypeError("Sparse X is not supported. If it fits in memory, pass X.toarray().")
+    if issparse(X) or (isinstance(X, pd.DataFrame) and hasattr(X, "sparse")):
+        raise TypeError("Sparse X is not supported. If it fits in memory, make it dense first.")
     if not isinstance(X, pd.DataFrame):
         X = check_array(X, dtype=None, ensure_all_finite=False, input_name="X")
     elif X.empty:

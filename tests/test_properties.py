@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.linear_model import LinearRegression
+
+from ecm_lite import EmpiricalConfidenceRegressor, ProjectionSplitter, RandomSplitter, recommended
+from ecm_lite.labels import error_thresholds, label_errors
+
+pytestmark = pytest.mark.filterwarnings("ignore:Only .* rehearsed errors")
+factors = st.floats(-6, 6).map(lambda power: 10**power)
+
+
+@st.composite
+def tables(draw, least_rows=10):
+    """Small tables, some rounded so that rows repeat and distances tie."""
+    random = np.random.default_rng(draw(st.integers(0, 10_000)))
+    shape = draw(st.integers(least_rows, 80)), draw(st.integers(1, 4))
+    X = (2 * random.normal(size=shape)).round(draw(st.sampled_from([0, 8])))
+    return X, X[:, 0] ** 2 + X.sum(axis=1) + random.normal(size=len(X))
+
+
+@given(tables(), factors)
+def test_meta_features_are_finite_and_not_negative(table, reach):
+    X, y = table
+    ecm = EmpiricalConfidenceRegressor(LinearRegression()).fit(X, y)
+    values = ecm.meta_features(np.vstack([X, X * reach])).to_numpy()
+    assert np.isfinite(values).all()
+    assert (values >= 0).all()
+
+
+@pytest.mark.parametrize("make", [EmpiricalConfidenceRegressor, recommended])
+@settings(max_examples=6)
+@given(tables(least_rows=40), st.floats(1e-3, 1e3), st.floats(-100, 100), factors)
+def test_units_do_not_change_the_levels(make, table, x_factor, offset, y_factor):
+    X, y = table
+    queries = X + 0.5
+
+    def convert(rows):
+        return np.c_[(rows[:, 0] + offset) * x_factor, rows[:, 1:]]
+
+    plain = make(LinearRegression()).fit(X, y).assess(queries)
+    other = make(LinearRegression()).fit(convert(X), y * y_factor).assess(convert(queries))
+    assert plain["level"].equals(other["level"])
+
+
+@given(
+    st.lists(st.floats(0, 1e6), min_size=1),
+    st.lists(st.floats(0.01, 1), min_size=3, max_size=3).map(sorted),
+)
+def test_raising_a_cutoff_never_makes_a_label_worse(errors, shares):
+    low, middle, high = shares
+    pairs = [(low, middle), (low, high), (middle, high)]
+    labels = [label_errors(errors, error_thresholds(errors, pair)) for pair in pairs]
+    assert (np.diff(labels, axis=0) <= 0).all()
+
+
+@given(tables(), st.sampled_from([RandomSplitter(), ProjectionSplitter()]), st.integers(2, 100))
+def test_every_cut_is_disjoint_and_whole(table, splitter, n_groups):
+    X = table[0]
+    groups = np.arange(len(X)) ** 2 % n_groups
+    for base, validation in splitter.split(X, groups=groups):
+        assert sorted([*base, *validation]) == list(range(len(X)))
+        assert len(base) and len(validation)
+        assert not set(groups[base]) & set(groups[validation])
