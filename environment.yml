@@ -4,7 +4,7 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11
-  - charset-normalizer>=3.4
+  - beautifulsoup4>=4.12
   - crepes>=0.9
   - hypothesis>=6.100
   - ipywidgets>=8.1

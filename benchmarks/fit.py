@@ -3,7 +3,7 @@
 from sklearn.base import clone
 from timing import seconds
 
-from ecm_lite import EmpiricalConfidenceRegressor, load_dataset
+from ecm_lite import EmpiricalConfidenceRegressor, load_dataset, recommended
 from ecm_lite.evaluation.regressors import make_regressor
 from ecm_lite.splitters import draw_cuts
 
@@ -17,3 +17,4 @@ fit = seconds(lambda: ecm.fit(X, y))
 print(f"fit: {fit:.1f} s, {fit / bare:.2f}x its {len(bases)} bare regressor fits")
 print(f"changing k: {fit / seconds(lambda: ecm.retune(n_neighbors=10)):.0f}x faster than a fit")
 print(f"changing a cut-off: {fit / seconds(lambda: ecm.retune(cutoffs=(0.7, 0.9))):.0f}x faster")
+print(f"recommended: {seconds(lambda: recommended(forest).fit(X, y)) / fit:.2f}x the default's fit")

@@ -9,6 +9,8 @@ from ecm_lite.estimator import EmpiricalConfidenceRegressor
 from ecm_lite.labels import LEVELS
 from ecm_lite.recommendation import recommended
 from ecm_lite.splitters import ProjectionSplitter, RandomSplitter
+from ecm_lite.tables.reading import read_table
+from ecm_lite.tables.writing import save_table
 
 __all__ = [
     "LEVELS",
@@ -16,5 +18,7 @@ __all__ = [
     "ProjectionSplitter",
     "RandomSplitter",
     "load_dataset",
+    "read_table",
     "recommended",
+    "save_table",
 ]

@@ -24,7 +24,7 @@ class Challengers:
         # A neural network magnifies last-digit noise. Rounded inputs and one thread keep its
         # answer the same whatever the units, and whatever n_jobs.
         features, target = features.round(6), ((y - self.centre) / self.scale).round(6)
-        with warnings.catch_warnings(), _thread_pools().limit(limits=1 if regressors else None):
+        with warnings.catch_warnings(), _thread_pools().limit(limits=1):
             # They are stopped early on purpose, and may be sized for more rows than a base has.
             warnings.simplefilter("ignore", ConvergenceWarning)
             warnings.filterwarnings("ignore", "n_components > n_samples")
@@ -32,5 +32,6 @@ class Challengers:
 
     def predict(self, features: np.ndarray) -> np.ndarray:
         """Return one column for each challenger, in the target's units."""
-        opinions = [predict_flat(each, features.round(6)) for each in self.fitted]
+        with _thread_pools().limit(limits=1):
+            opinions = [predict_flat(each, features.round(6)) for each in self.fitted]
         return self.centre + self.scale * np.reshape(opinions, (len(opinions), len(features))).T

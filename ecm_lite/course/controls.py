@@ -6,7 +6,8 @@ from typing import Any
 import ipywidgets as widgets
 
 
-def _look(label: str) -> dict[str, Any]:
+def look(label: str) -> dict[str, Any]:
+    """Give the label and the width that every control shares."""
     return {
         "description": label,
         "tooltip": label,
@@ -18,13 +19,13 @@ def _look(label: str) -> dict[str, Any]:
 def slider(label: str, value: float, low: float, high: float, step: float = 1) -> widgets.Widget:
     """Make a slider of whole numbers if the step is an int, else of fractions."""
     kind = widgets.IntSlider if isinstance(step, int) else widgets.FloatSlider
-    return kind(value=value, min=low, max=high, step=step, **_look(label))
+    return kind(value=value, min=low, max=high, step=step, **look(label))
 
 
 def menu(label: str, options: Sequence[Any], value: Any = None) -> widgets.Dropdown:
     """Make a menu that starts at `value`, or at its first option."""
     start = {} if value is None else {"value": value}
-    return widgets.Dropdown(options=list(options), **start, **_look(label))
+    return widgets.Dropdown(options=list(options), **start, **look(label))
 
 
 def k_slider(high: int = 20) -> widgets.IntSlider:
@@ -34,7 +35,7 @@ def k_slider(high: int = 20) -> widgets.IntSlider:
 
 def cutoffs_slider() -> widgets.IntRangeSlider:
     """Make one slider with two handles, so that the cut-offs cannot cross."""
-    return widgets.IntRangeSlider(value=(80, 95), min=50, max=99, **_look("Cut-offs (%)"))
+    return widgets.IntRangeSlider(value=(80, 95), min=50, max=99, **look("Cut-offs (%)"))
 
 
 def as_shares(percents: Sequence[int]) -> tuple[float, float]:

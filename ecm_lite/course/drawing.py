@@ -96,8 +96,6 @@ def level_bars(ax: Axes, values: Sequence[float], form: str = "{:.1f}") -> None:
     """Draw one labelled bar for each level. NaN is an empty level, and is written so."""
     bars = ax.bar(range(len(LEVELS)), np.nan_to_num(values), color=COLOURS)
     ax.bar_label(bars, ["empty" if np.isnan(each) else form.format(each) for each in values])
-    ax.set_xticks(range(len(LEVELS)), [level.replace(" ", "\n") for level in LEVELS])
-    ax.margins(y=0.15)
 
 
 def to_png(figure: Figure) -> bytes:

@@ -1,22 +1,14 @@
 """Controls above one persistent picture."""
 
 import warnings
-from base64 import b64encode
 from collections.abc import Callable
-from html import escape
 from typing import Any
 
 import ipywidgets as widgets
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
-from ecm_lite.course.drawing import to_png
-
-
-def as_html(text: str) -> str:
-    """Wrap text so that a widget shows it as typed: no markup, and no `$` maths."""
-    style = "white-space:pre-wrap;line-height:1.35;margin:0;min-height:1.35em"
-    return f'<pre class="tex2jax_ignore" style="{style}">{escape(text)}</pre>'
+from ecm_lite.course.outputs import Picture, as_html, with_picture
 
 
 class Explorer(widgets.VBox):
@@ -67,8 +59,7 @@ class Explorer(widgets.VBox):
         self.figure, self.canvas, self.draw = figure, figure.canvas, draw
         self.controls, self.alt, self.slow, self.fixed_axes = controls, alt, slow, fixed_axes
         self.text = ""
-        self.png = b""
-        self.image, self.status = widgets.HTML(), widgets.HTML()
+        self.image, self.status = Picture(), widgets.HTML()
         row = widgets.HBox(list(controls.values()), layout={"flex_flow": "row wrap"})
         super().__init__([row, self.image, self.status])
         if fixed_axes:
@@ -97,22 +88,12 @@ class Explorer(widgets.VBox):
                 warnings.simplefilter("always", UserWarning)
                 text = self._paint(values) if self.fixed_axes else self._repaint_all(values)
             self.text = "\n".join([text, *sorted({f"Note: {each.message}" for each in caught})])
-            self._show_picture()
+            self.image.show(self.figure, self.alt)
         except Exception as error:
             self.text = f"This setting failed, so the picture is out of date. {error}"
             raise
         finally:
             self.status.value = as_html(self.text)
-
-    def _show_picture(self) -> None:
-        """Send the picture as HTML, since `ipywidgets.Image` cannot carry alt text."""
-        self.png = to_png(self.figure)
-        width, height = self.canvas.get_width_height()
-        self.image.value = (
-            f'<img alt="{escape(self.alt)}" width="{width}" height="{height}" decoding="sync" '
-            'style="display:block;max-width:100%;height:auto" '
-            f'src="data:image/png;base64,{b64encode(self.png).decode()}">'
-        )
 
     def _paint(self, values: dict[str, Any]) -> str:
         lasting = {artist for ax in self.figure.axes for artist in ax.get_children()}
@@ -138,7 +119,4 @@ class Explorer(widgets.VBox):
         return f"Explorer: {self.alt}"
 
     def _repr_mimebundle_(self, **kwargs: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-        """Add the picture, for readers who have no kernel."""
-        bundle = super()._repr_mimebundle_(**kwargs)
-        bundle |= {"text/plain": repr(self), "image/png": self.png}
-        return bundle, {"image/png": {"alt": self.alt}}
+        return with_picture(super()._repr_mimebundle_(**kwargs), repr(self), self.image)

@@ -38,7 +38,8 @@ def paint(axes: list[Axes], assessed: pd.DataFrame, y: Any) -> None:
     jitter = np.random.default_rng(0).uniform(-0.3, 0.3, len(codes))
     level_points(axes[1], codes + jitter, errors, codes, size=4)
     for code, (rows, _, mse) in enumerate(by_level(assessed, y).to_numpy()):
-        text = f"{rows:.0f} row{'s' * int(rows > 1)}\nMSE {mse:.3g}" if rows else "empty"
+        form = ",.0f" if 1e3 <= mse < 1e7 else ".3g"
+        text = f"{rows:.0f} row{'s' * int(rows > 1)}\nMSE {mse:{form}}" if rows else "empty"
         axes[1].text(code, 1, text, ha="center", va="top", transform=axes[1].get_xaxis_transform())
 
 

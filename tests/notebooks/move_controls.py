@@ -29,10 +29,10 @@ def move_every_control():
     for explorer in explorers:
         for control in explorer.controls.values():
             trait, values = positions(control)
-            start, pictures = getattr(control, trait), {explorer.png}
+            start, pictures = getattr(control, trait), {explorer.image.png}
             for value in values:
                 setattr(control, trait, value)
-                pictures.add(explorer.png)
+                pictures.add(explorer.image.png)
             setattr(control, trait, start)
             assert control.description, "a control has no label"
             assert len(pictures) > 1, f"{control.description} changes nothing"

@@ -32,7 +32,11 @@ def test_run_once_in_order_without_complaint(notebook):
 
 
 def test_every_figure_and_widget_has_a_picture_with_alt_text(notebook):
-    drawing = [c for c in code_cells(notebook) if re.search(r"\.(plot|explore)_\w+\(", c.source)]
+    drawing = [
+        c
+        for c in code_cells(notebook)
+        if re.search(r"\.(plot|explore)_\w+\(|Workbench\(", c.source)
+    ]
     assert len(drawing) >= 3
     for cell in drawing:
         [picture] = [each for each in cell.outputs if "image/png" in each.get("data", {})]

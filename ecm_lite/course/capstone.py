@@ -1,0 +1,85 @@
+"""The steps of lesson 13 that the notebook and its workbench share."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.compose import make_column_selector, make_column_transformer
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import OneHotEncoder
+
+from ecm_lite.course.toys import small_forest
+from ecm_lite.datasets import SHIPPED
+from ecm_lite.evaluation.measures import skill
+
+FLATS = SHIPPED / "data" / "flats.csv"
+
+
+def find_leaks(X: pd.DataFrame, y: pd.Series) -> list[str]:
+    """List what could make a held-out score look better than it is. These are hints, not proofs.
+
+    Examples
+    --------
+    >>> X = pd.DataFrame({"id": range(20), "size": [1.5, 2.5] * 10})
+    >>> find_leaks(X, X["id"] % 2 + X["id"] % 5)[0]
+    "'id' is different in nearly every row. If it is an id, leave it out."
+    """
+    notes, ids = [], []
+    for name, column in X.items():
+        n_values, is_number = column.nunique(), column.dtype.kind in "iuf"
+        if column.dtype.kind != "f" and n_values > 0.95 * len(X):
+            ids.append(name)
+            notes.append(
+                f"{name!r} is different in nearly every row. If it is an id, leave it out."
+            )
+        elif not is_number and n_values >= 15:
+            notes.append(f"{name!r} has {n_values} values that recur. Are they groups?")
+        if is_number and min(n_values, y.nunique()) > 1 and abs(column.corr(y, "spearman")) > 0.98:
+            notes.append(f"{name!r} follows the target closely. Is it known before the target is?")
+    if repeats := pd.concat([X.drop(columns=ids), y], axis=1).duplicated().sum():
+        notes.append(f"{repeats} rows repeat an earlier row, ids aside.")
+    return notes or [
+        "No ids, groups or repeats were spotted. Only you know how the rows were made."
+    ]
+
+
+def table_forest() -> Pipeline:
+    """Make a forest that takes text columns and missing cells."""
+    encoder = OneHotEncoder(handle_unknown="ignore", max_categories=30, sparse_output=False)
+    text = make_column_selector(dtype_exclude="number")
+    encode = make_column_transformer(
+        (encoder, text), remainder="passthrough", verbose_feature_names_out=False
+    )
+    return make_pipeline(encode, small_forest())
+
+
+def verdict(errors: Any, risk: Any, groups: Any = None) -> str:
+    """Say whether the risk orders held-out errors better than chance, by a bootstrap of skill."""
+    errors, risk = np.asarray(errors), np.asarray(risk)
+    units = pd.factorize(pd.Series(np.arange(len(errors)) if groups is None else groups))[0]
+    if units.max() < 9:
+        return "Fewer than 10 held-out rows or groups: too few to tell whether the warnings help."
+    if np.isnan(skill(errors, risk)):
+        return "The held-out errors are all alike, so there is nothing to warn about."
+    random, skills = np.random.default_rng(0), []
+    for _ in range(200):
+        draws = random.integers(0, units.max() + 1, units.max() + 1)
+        rows = np.repeat(np.arange(len(units)), np.bincount(draws, minlength=len(draws))[units])
+        skills.append(skill(errors[rows], risk[rows]))
+    if np.nanquantile(skills, 0.025) > 0:
+        return "The warnings help: their skill on held-out rows is clearly above chance."
+    return "No evidence that the warnings help: their skill could be chance. Do not rely on them."
+
+
+def cutoffs_from_costs(risk: Any, review_cost: float, error_cost: float) -> tuple[float, float]:
+    """Trust rows whose expected loss is below one review's cost, and caution those below two.
+
+    Examples
+    --------
+    >>> cutoffs_from_costs([1, 2, 3, 9], review_cost=4, error_cost=2)
+    (0.5, 0.75)
+    """
+    loss = error_cost * np.asarray(risk)
+    # A cut-off must be above 0, even when every row is worth a review.
+    lower, upper = (max(float(np.mean(loss <= n * review_cost)), 0.001) for n in (1, 2))
+    return lower, upper

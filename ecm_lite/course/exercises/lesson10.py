@@ -1,0 +1,42 @@
+"""Exercises for lesson 10."""
+
+import numpy as np
+
+from ecm_lite.course.checker import exercise
+
+
+@exercise(
+    cases=[(np.array([5.0, 0, 9]), np.array([[4.0, 6, 7], [2, 3, 8], [1, 5, 6]]))],
+    mistakes={
+        "A prediction inside the range should give 0, not a negative number.": (
+            lambda f, y: np.maximum(f - y.max(axis=1), y.min(axis=1) - f)
+        ),
+        "A prediction can also fall below the range.": lambda f, y: np.maximum(
+            f - y.max(axis=1), 0
+        ),
+        "Each query has its own neighbours: pass axis=1.": (
+            lambda f, y: np.abs(f - np.clip(f, y.min(), y.max()))
+        ),
+    },
+)
+def overshoot(predictions: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """Return how far each prediction is outside the range of its row of neighbours' targets."""
+    inside = np.clip(predictions, targets.min(axis=1), targets.max(axis=1))
+    return np.abs(predictions - inside)
+
+
+@exercise(
+    cases=[(np.array([5.0, 1]), np.array([[2.0, 9, 4], [3, 3, 6]]))],
+    mistakes={
+        "Average the challengers first, and take the absolute value last.": (
+            lambda f, others: np.abs(f[:, None] - others).mean(axis=1)
+        ),
+        "A gap is never negative.": lambda f, others: f - others.mean(axis=1),
+        "Each query has its own row of challengers: pass axis=1.": (
+            lambda f, others: np.abs(f - others.mean())
+        ),
+    },
+)
+def gap_to_consensus(predictions: np.ndarray, challengers: np.ndarray) -> np.ndarray:
+    """Return how far each prediction is from the mean of its row of challengers' predictions."""
+    return np.abs(predictions - challengers.mean(axis=1))

@@ -1,0 +1,70 @@
+"""Pictures for lesson 09: four ways for Trusted to be wrong."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ecm_lite import EmpiricalConfidenceRegressor
+from ecm_lite.course import controls
+from ecm_lite.course import drawing as d
+from ecm_lite.course.explorer import Explorer
+from ecm_lite.course.toys import true_line
+
+BEAM = ("Load, x (tonnes)", "Sag, y (mm)")
+
+
+def shifted_beam(hidden: float, visible: float, seed: int = 1) -> tuple[np.ndarray, np.ndarray]:
+    """Draw new beam tests, with extra sag (a hidden shift) or heavier loads (a visible one)."""
+    random = np.random.default_rng(seed)
+    x = random.uniform(0, 10, 150) + visible
+    return x.reshape(-1, 1), true_line(x) + random.normal(hidden, 1, len(x))
+
+
+def explore_shift(ecm: EmpiricalConfidenceRegressor) -> Explorer:
+    """Shift the new rows in a way that the features hide, or in one that they show."""
+    figure, [ax] = d.new_figure(BEAM)
+    grid = np.linspace(0, 16, 200).reshape(-1, 1)
+    ax.plot(grid, ecm.predict(grid), color=d.INK, linewidth=1)
+    ax.set(xlim=(0, 16), ylim=(-3, 43))
+    d.legend(figure, d.line("prediction", d.INK), levels=True)
+
+    def draw(hidden: float, visible: float) -> str:
+        X, y = shifted_beam(hidden, visible)
+        assessed = ecm.assess(X)
+        codes = d.codes_of(assessed)
+        d.level_points(ax, X[:, 0], y, codes)
+        mse = np.mean((assessed["prediction"] - y)[codes == 0] ** 2)
+        d.headline(ax, f"{d.counts(codes)}. MSE of the Trusted rows: {mse:.1f} mm²")
+        return "Each mark is a new row, drawn at its true sag."
+
+    sliders = {
+        "hidden": controls.slider("Rust: extra sag (mm)", 0, 0, 8, 0.5),
+        "visible": controls.slider("Extra load (tonnes)", 0, 0, 6, 0.5),
+    }
+    return Explorer(
+        figure, draw, sliders, "New beam tests, marked by level, around the prediction."
+    )
+
+
+def plot_far(ecms: dict[str, Any], x: np.ndarray, truth: np.ndarray) -> None:
+    """Show levels far beyond the training rows, beside the truth."""
+    figure, axes = d.new_figure(*[BEAM] * len(ecms), sharey=True)
+    for ax, (name, ecm) in zip(axes, ecms.items(), strict=True):
+        assessed = ecm.assess(x.reshape(-1, 1))
+        ax.axvspan(0, 10, color=d.GREY, alpha=0.3)
+        ax.plot(x, truth, color=d.GREEN, linestyle="--")
+        d.level_points(ax, x, assessed["prediction"], d.codes_of(assessed), size=4)
+        ax.set_title(name)
+    key = d.line("truth", d.GREEN, "--"), d.dot("training range", d.GREY, "s")
+    d.legend(figure, *key, levels=True)
+    d.show(figure, "Predictions far beyond the training range, marked by level, and the truth.")
+
+
+def plot_twins(trusted_mse: pd.Series) -> None:
+    """Show the MSE of Trusted rows, with and without a twin in training."""
+    figure, [ax] = d.new_figure(("MSE of the Trusted test rows (points²)", ""), height=1.8)
+    names = trusted_mse.index.map({True: "Has a twin in training", False: "Really new"})
+    ax.bar_label(ax.barh(names, trusted_mse, color=d.COLOURS[0]), fmt=" %.2f")
+    ax.margins(x=0.1)
+    d.show(figure, "Bars of the Trusted MSE on Wine, for repeated and for new test rows.")

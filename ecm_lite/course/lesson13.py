@@ -1,0 +1,47 @@
+"""Pictures for lesson 13: what reviews and errors cost."""
+
+from typing import Any
+
+import numpy as np
+
+from ecm_lite.course import controls
+from ecm_lite.course import drawing as d
+from ecm_lite.course.capstone import cutoffs_from_costs
+from ecm_lite.course.explorer import Explorer
+
+
+def cost_curve(errors: Any, risk: Any, review_cost: float, error_cost: float) -> np.ndarray:
+    """Give the mean cost of accepting the i least risky rows and reviewing the rest, from i = 0."""
+    accepted = np.r_[0, np.cumsum(np.asarray(errors)[np.argsort(np.asarray(risk), kind="stable")])]
+    return (error_cost * accepted + review_cost * np.arange(len(errors), -1, -1)) / len(errors)
+
+
+def explore_costs(errors: Any, risk: Any) -> Explorer:
+    """Move both costs, and see the cut-off that they imply beside the held-out cost."""
+    figure, [ax] = d.new_figure(("Rows accepted, least risky first (%)", "Cost, in reviews a row"))
+    ax.set(xlim=(0, 100), ylim=(0, 2))
+    ax.axhline(1, color=d.GREY)
+    key = d.line("held-out cost", d.PURPLE), d.line("review everything", d.GREY)
+    d.legend(figure, *key, d.line("cut-off from the costs", d.INK, ":"))
+    accepted = np.linspace(0, 100, len(errors) + 1)
+
+    def draw(review_cost: float, error_cost: float) -> str:
+        costs = cost_curve(errors, risk, review_cost, error_cost)
+        lower, upper = cutoffs_from_costs(risk, review_cost, error_cost)
+        ax.plot(accepted, costs / review_cost, color=d.PURPLE)
+        ax.axvline(100 * lower, color=d.INK, linestyle=":")
+        return (
+            f"Cut-offs: ({lower:.2f}, {upper:.2f}). Cost a row: "
+            f"{np.interp(100 * lower, accepted, costs):.3g} with them, {costs[0]:.3g} to review "
+            f"everything, {costs[-1]:.3g} to review nothing."
+        )
+
+    # A round step near a tenth of the mean error suits a target in any units.
+    step = float(10 ** np.round(np.log10((np.mean(errors) or 1) / 10)))
+    start = step * max(1, round(np.mean(errors) / step))
+    sliders = {
+        "review_cost": controls.slider("Cost of a review", start, step, 5 * start, step),
+        "error_cost": controls.slider("Cost per unit of error", 1, 0.1, 5, 0.1),
+    }
+    sliders["review_cost"].readout_format = ".3g" if step < 1 else ".0f"
+    return Explorer(figure, draw, sliders, "The cost of each share accepted, on held-out rows.")

@@ -1,0 +1,55 @@
+"""Pictures that compare methods by skill, for lessons 08 and 10."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ecm_lite.course import controls
+from ecm_lite.course import drawing as d
+from ecm_lite.course.explorer import Explorer
+from ecm_lite.evaluation.measures import risk_coverage
+from ecm_lite.evaluation.summaries import side_by_side
+
+
+def plot_skills(skills: pd.DataFrame, each: str = "fold") -> None:
+    """Show a bar for each column's mean skill, and a dot for each of its rows."""
+    height = 1.2 + 0.27 * skills.shape[1]
+    figure, [ax] = d.new_figure(("Skill (0 is chance, 1 is perfect)", ""), height=height)
+    means = skills.mean()
+    ax.barh([f"{name}: {mean:.2f}" for name, mean in means.items()], means, color=d.GREY)
+    for _, row in skills.iterrows():
+        d.points(ax, row, range(len(row)), d.INK)
+    ax.axvline(0, color=d.INK, linewidth=0.8)
+    ax.set_ylim(len(means) - 0.4, -0.6)
+    d.legend(figure, d.dot("mean", d.GREY, "s"), d.dot(f"one {each}", d.INK))
+    d.show(figure, f"Bars of mean skill, with a dot for each {each}.")
+
+
+def plot_stored(results: pd.DataFrame, names: dict[str, str]) -> None:
+    """Show the skill of some methods in the stored grid, under readable names."""
+    by_dataset = side_by_side(results, "skill").groupby("dataset").mean()
+    plot_skills(by_dataset[list(names)].rename(columns=names), "data set")
+
+
+def explore_coverage(errors: Any, risks: dict[str, Any], unit: str) -> Explorer:
+    """Move the share of predictions kept, along the risk-coverage curves of up to four methods."""
+    figure, [ax] = d.new_figure(("Predictions kept (%)", f"MSE of those kept ({unit}²)"))
+    curves = {name: risk_coverage(errors, risk) for name, risk in risks.items()}
+    styles = dict(zip(curves, d.SERIES, strict=False))
+    curves["perfect order"], styles["perfect order"] = risk_coverage(errors, errors), (d.GREY, "-")
+    kept = np.linspace(0, 100, len(errors) + 1)[1:]
+    for name, curve in curves.items():
+        ax.plot(kept, curve, color=styles[name][0], linestyle=styles[name][1])
+    ax.set(xlim=(5, 101), ylim=(0, 1.1 * np.mean(np.square(errors))))
+    d.legend(figure, *[d.line(name, *style) for name, style in styles.items()])
+
+    def draw(percent: int) -> str:
+        ax.axvline(percent, color=d.INK, linewidth=0.8)
+        at = {name: np.interp(percent, kept, curve) for name, curve in curves.items()}
+        for name, mse in at.items():
+            d.points(ax, percent, mse, styles[name][0], markersize=8)
+        return "MSE: " + ", ".join(f"{name} {mse:.1f}" for name, mse in at.items())
+
+    alt = "Risk-coverage curves: the MSE of the least risky predictions, for each method."
+    return Explorer(figure, draw, {"percent": controls.slider("Kept (%)", 80, 10, 100, 5)}, alt)

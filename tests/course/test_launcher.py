@@ -1,0 +1,86 @@
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbformat.v4 import new_code_cell, new_notebook, new_output
+
+from ecm_lite.course.launcher import LESSONS, main
+from ecm_lite.course.saving import WIDGET_VIEW, before_save
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_it_copies_every_lesson_and_never_overwrites(tmp_path, capsys):
+    folder = tmp_path / "mes leçons" / "été"
+    main(["start", str(folder), "--no-launch"])
+    assert len(LESSONS) == 14
+    assert all(nbformat.read(folder / path.name, 4) == nbformat.read(path, 4) for path in LESSONS)
+    (folder / LESSONS[1].name).write_text("my work")
+    (folder / LESSONS[2].name).unlink()
+    capsys.readouterr()
+    main(["start", str(folder), "--no-launch"])
+    assert (folder / LESSONS[1].name).read_text() == "my work"
+    said = capsys.readouterr().out
+    assert "Copied 1 " in said
+    assert LESSONS[1].name in said
+    assert LESSONS[2].name not in said
+
+
+def test_without_solutions_keeps_the_exercises(tmp_path):
+    main(["start", str(tmp_path), "--no-launch", "--without-solutions"])
+    for path in LESSONS:
+        text = (tmp_path / path.name).read_text(encoding="utf-8")
+        assert "your code here" in text
+        assert "<summary>Solution" not in text
+
+
+def test_a_file_in_place_of_the_folder_is_explained(tmp_path, capsys):
+    (tmp_path / "taken").touch()
+    with pytest.raises(SystemExit):
+        main(["start", str(tmp_path / "taken"), "--no-launch"])
+    assert "Name a folder" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("source", "kept"), [("import ecm_lite.course", False), ("1", True)])
+def test_saving_drops_widget_views_from_lessons_only(source, kept):
+    output = new_output("display_data", {WIDGET_VIEW: {"model_id": "x"}, "image/png": ""})
+    notebook = new_notebook(cells=[new_code_cell(source, outputs=[output])])
+    before_save({"type": "notebook", "content": notebook}, path="a.ipynb")
+    assert (WIDGET_VIEW in notebook.cells[0].outputs[0].data) == kept
+
+
+@pytest.mark.install
+@pytest.mark.parametrize("route", ["wheel", "git"])
+def test_an_installed_copy_works_outside_the_checkout(route, tmp_path):
+    home = tmp_path / "Zoë's cours d'été"
+    home.mkdir()
+
+    def run(*command):
+        subprocess.run(command, cwd=home, check=True)
+
+    source = f"git+{ROOT.as_uri()}"
+    if route == "wheel":
+        run("uv", "build", "--wheel", "--out-dir", tmp_path, ROOT)
+        [source] = tmp_path.glob("*.whl")
+    run(
+        "uv",
+        "export",
+        "-q",
+        "--project",
+        ROOT,
+        "--no-emit-project",
+        "--no-hashes",
+        "-o",
+        home / "pins",
+    )
+    run("uv", "venv", tmp_path / "env")
+    run("uv", "pip", "install", "--python", tmp_path / "env", "--constraint", "pins", source)
+    scripts = tmp_path / "env" / ("Scripts" if os.name == "nt" else "bin")
+    run(shutil.which("ecm-lite", path=scripts), "start", ".", "--no-launch")
+    assert (tmp_path / "env/etc/jupyter/jupyter_server_config.d/ecm_lite.json").exists()
+    # Between them these read a data set, the stored grid and the example table.
+    lessons = [LESSONS[n].name for n in ((0, 10, 13) if route == "wheel" else (2,))]
+    run(shutil.which("pytest", path=scripts), "--nbval", "--nbval-current-env", *lessons)
