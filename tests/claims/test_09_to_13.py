@@ -72,13 +72,17 @@ def test_12_risk_helps_with_detail_and_not_with_noise_on_other_seeds():
     path = Path(__file__).parents[2] / "notebooks" / "12_active_learning.ipynb"
     lesson = {}
     for cell in nbformat.read(path, as_version=4).cells:
-        if cell.cell_type == "code" and any(k in cell.source for k in ("import ", "def by", "def learn")):
+        if cell.cell_type == "code" and any(
+            k in cell.source for k in ("import ", "def by", "def learn")
+        ):
             exec(cell.source, lesson)
 
     def outcome(name, strategy):
         worlds = [lesson12.World(name, seed) for seed in range(10, 16)]
         runs = [(world, *lesson["learn"](world, lesson[strategy])) for world in worlds]
-        ends = [(c[-1], lesson12.in_patch(world.pool[known[30:]]).mean()) for world, c, known in runs]
+        ends = [
+            (c[-1], lesson12.in_patch(world.pool[known[30:]]).mean()) for world, c, known in runs
+        ]
         return np.median(ends, axis=0)
 
     for name in lesson12.WORLDS:
