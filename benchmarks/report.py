@@ -25,7 +25,10 @@ def tables() -> dict[str, str]:
     results = load_results()
     skill = side_by_side(results, "skill")
     order = skill.mean().sort_values(ascending=False).index
-    means = [skill.mean().rename("all"), *(skill.groupby(by).mean().T for by in ("regressor", "task"))]
+    means = [
+        skill.mean().rename("all"),
+        *(skill.groupby(by).mean().T for by in ("regressor", "task")),
+    ]
     best_peer = skill[list(PEERS)].mean().idxmax()
 
     pairs = [
@@ -49,7 +52,8 @@ def tables() -> dict[str, str]:
     }
 
     low, middle, high, warned = (
-        side_by_side(results, f"mse_{key}") for key in ("trusted", "cautioned", "not_trusted", "warned")
+        side_by_side(results, f"mse_{key}")
+        for key in ("trusted", "cautioned", "not_trusted", "warned")
     )
     t, c, n, w = low["ecm"], middle["ecm"], high["ecm"], warned["ecm"]
     both = [t, w, low["baseline"], warned["baseline"]]
@@ -67,7 +71,9 @@ def tables() -> dict[str, str]:
 
     main = ["recommended", "ecm", "baseline"]
     levelled = results[results["method"].isin(main)].groupby(["method", "task"])
-    shares = levelled[["share_trusted", "share_cautioned", "share_not_trusted", "caught", "caught_at_80"]]
+    shares = levelled[
+        ["share_trusted", "share_cautioned", "share_not_trusted", "caught", "caught_at_80"]
+    ]
     shown = [*main, best_peer]
     components = skill[shown].query("component > 0").groupby(["task", "component"]).mean()
     folds = skill[shown].groupby(["dataset", "regressor", "task"]).std().groupby("dataset").mean()
