@@ -11,7 +11,10 @@ nb_execution_mode = "off"  # the stored outputs are tested by nbval
 myst_enable_extensions = ["dollarmath"]
 myst_heading_anchors = 3
 autodoc_typehints = "none"
-napoleon_use_ivar = True
+napoleon_custom_sections = [("Attributes", "params_style")]
+strip_signature_backslash = True  # keeps the underscore in names such as thresholds_
+default_role = "code"
+toc_object_entries_show_parents = "hide"
 
 html_theme = "sphinx_book_theme"
 html_title = "ecm-lite"

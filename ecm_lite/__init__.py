@@ -2,6 +2,7 @@
 
 To read the method, follow the stages in this order: `splitters`, `distances`, `neighbours`,
 `meta_features`, `rehearsal`, `labels`, `assessor`. Then `estimator` joins them.
+`recommendation` is the configuration for use at work, and `inputs` and `encoding` are the edge.
 """
 
 from ecm_lite.datasets import load_dataset

@@ -84,13 +84,13 @@ def fit_distance(distance: str | Pairwise, regressor: Any, X: Any) -> Distance:
     steps = [*steps, _AsArray(), scaler]
     if is_rbf:
         return Distance("kernel", np.sqrt(_gamma(core, inputs)) * scaler.scale_, steps)
-    if importances is not None:
-        name, weights = "importances", np.sqrt(np.abs(importances))
+    strengths = np.abs(np.ravel(core.coef_ if importances is None else importances))
+    if len(strengths) != inputs.shape[1] or not np.nan_to_num(strengths).any():
+        return Distance("euclidean")  # the regressor has no opinion on its inputs
+    if importances is None:
+        name, weights = "coefficients", np.nan_to_num(strengths * scaler.scale_)
     else:
-        name, weights = "coefficients", np.abs(np.ravel(core.coef_)) * scaler.scale_
-    weights = np.nan_to_num(weights)
-    if not weights.any():
-        return Distance("euclidean")
+        name, weights = "importances", np.sqrt(strengths)
     return Distance(name, weights / np.sqrt(np.mean(weights**2)), steps)
 
 

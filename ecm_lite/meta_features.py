@@ -50,7 +50,7 @@ class Neighbourhood:
 
     @property
     def errors(self) -> np.ndarray:
-        """The neighbours' training errors, e' = |f(x') - y'|."""
+        """The neighbours' training errors, `e' = |f(x') - y'|`."""
         return np.abs(self.fitted - self.targets)
 
     @property

@@ -24,6 +24,8 @@ class RiskAssessor:
 
     Attributes
     ----------
+    ordinary_risks : ndarray
+        Those held-out risks.
     risk_thresholds : ndarray of shape (2,)
         The largest risks that are Trusted and Cautioned, in the target's units.
     top_risk : float
@@ -49,8 +51,8 @@ class RiskAssessor:
         held_out = cross_val_predict(
             self.model, table, target, groups=records.row[kept], cv=GroupKFold(3)
         )
-        ordinary = self.unit * held_out[records.splitter[kept] == 0]
-        self.risk_thresholds = error_thresholds(ordinary, cutoffs) + noise
+        self.ordinary_risks = self.unit * held_out[records.splitter[kept] == 0]
+        self.risk_thresholds = error_thresholds(self.ordinary_risks, cutoffs) + noise
 
     def predict_levels(self, table: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
         """Return each query's level, and its risk: the expected absolute error."""

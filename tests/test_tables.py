@@ -92,6 +92,8 @@ def test_rows_with_no_target_are_reported(read):
 def test_a_total_row_is_kept_and_reported(read):
     with pytest.warns(UserWarning, match="Row 4 looks like a total"):
         assert len(read("a,price\nx,2\ny,4\nTotal,6\n")[1]) == 3
+    with pytest.warns(UserWarning, match="Row 5 looks like a total"):
+        read("a,price\n1,2\n2,4\n3,5\n,11\n")
 
 
 def test_a_nearly_numeric_column_stays_whole_and_is_reported(read):

@@ -13,6 +13,7 @@ from ecm_lite.datasets import SHIPPED
 from ecm_lite.evaluation.measures import skill
 
 FLATS = SHIPPED / "data" / "flats.csv"
+DATE = r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{1,2}[- ][A-Za-z]{3,}[- ]\d{2,4}"
 
 
 def find_leaks(X: pd.DataFrame, y: pd.Series) -> list[str]:
@@ -22,18 +23,20 @@ def find_leaks(X: pd.DataFrame, y: pd.Series) -> list[str]:
     --------
     >>> X = pd.DataFrame({"id": range(20), "size": [1.5, 2.5] * 10})
     >>> find_leaks(X, X["id"] % 2 + X["id"] % 5)[0]
-    "'id' is different in nearly every row. If it is an id, leave it out."
+    "'id' differs in nearly every row. If it is an id, leave it out."
     """
     notes, ids = [], []
     for name, column in X.items():
         n_values, is_number = column.nunique(), column.dtype.kind in "iuf"
-        if column.dtype.kind != "f" and n_values > 0.95 * len(X):
+        if not is_number and column.astype(str).str.match(DATE).mean() > 0.5:
+            notes.append(f"{name!r} looks like dates. Turn it into numbers, or leave it out.")
+        elif column.dtype.kind != "f" and n_values > 0.95 * len(X):
             ids.append(name)
-            notes.append(
-                f"{name!r} is different in nearly every row. If it is an id, leave it out."
-            )
+            notes.append(f"{name!r} differs in nearly every row. If it is an id, leave it out.")
+        elif not is_number and n_values > 0.5 * len(X):
+            notes.append(f"{name!r} is text that seldom recurs. New values will be Not trusted.")
         elif not is_number and n_values >= 15:
-            notes.append(f"{name!r} has {n_values} values that recur. Are they groups?")
+            notes.append(f"{name!r} has {n_values} different values. Are they groups?")
         if is_number and min(n_values, y.nunique()) > 1 and abs(column.corr(y, "spearman")) > 0.98:
             notes.append(f"{name!r} follows the target closely. Is it known before the target is?")
     if repeats := pd.concat([X.drop(columns=ids), y], axis=1).duplicated().sum():
@@ -71,15 +74,13 @@ def verdict(errors: Any, risk: Any, groups: Any = None) -> str:
     return "No evidence that the warnings help: their skill could be chance. Do not rely on them."
 
 
-def cutoffs_from_costs(risk: Any, review_cost: float, error_cost: float) -> tuple[float, float]:
+def cutoffs_from_costs(ecm: Any, review_cost: float, error_cost: float) -> tuple[float, float]:
     """Trust rows whose expected loss is below one review's cost, and caution those below two.
 
-    Examples
-    --------
-    >>> cutoffs_from_costs([1, 2, 3, 9], review_cost=4, error_cost=2)
-    (0.5, 0.75)
+    `ecm` is a fitted `recommended` model. The cut-offs are shares of its own rehearsed risks, so
+    that after `retune` the levels change at just those losses.
     """
-    loss = error_cost * np.asarray(risk)
+    loss = error_cost * ecm.assessor_.ordinary_risks
     # A cut-off must be above 0, even when every row is worth a review.
-    lower, upper = (max(float(np.mean(loss <= n * review_cost)), 0.001) for n in (1, 2))
+    lower, upper = (max(float(np.mean(loss <= n * review_cost)), 1e-6) for n in (1, 2))
     return lower, upper

@@ -16,10 +16,15 @@ def look(label: str) -> dict[str, Any]:
     }
 
 
+def _visible(control: widgets.Widget) -> widgets.Widget:
+    control.style.handle_color = "#808080"  # the default, white, is lost on a projector
+    return control
+
+
 def slider(label: str, value: float, low: float, high: float, step: float = 1) -> widgets.Widget:
     """Make a slider of whole numbers if the step is an int, else of fractions."""
     kind = widgets.IntSlider if isinstance(step, int) else widgets.FloatSlider
-    return kind(value=value, min=low, max=high, step=step, **look(label))
+    return _visible(kind(value=value, min=low, max=high, step=step, **look(label)))
 
 
 def menu(label: str, options: Sequence[Any], value: Any = None) -> widgets.Dropdown:
@@ -35,7 +40,7 @@ def k_slider(high: int = 20) -> widgets.IntSlider:
 
 def cutoffs_slider() -> widgets.IntRangeSlider:
     """Make one slider with two handles, so that the cut-offs cannot cross."""
-    return widgets.IntRangeSlider(value=(80, 95), min=50, max=99, **look("Cut-offs (%)"))
+    return _visible(widgets.IntRangeSlider(value=(80, 95), min=50, max=99, **look("Cut-offs (%)")))
 
 
 def as_shares(percents: Sequence[int]) -> tuple[float, float]:

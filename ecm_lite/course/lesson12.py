@@ -9,13 +9,13 @@ from ecm_lite.course import drawing as d
 from ecm_lite.course.explorer import Explorer
 
 WORLDS = ("Detail", "Noise")
-MAP = ("Setting x1", "Setting x2")
+MAP = ("Feature x1", "Feature x2")
 Runs = dict[tuple[str, str], list[tuple[list[float], np.ndarray]]]
 
 
 def in_patch(X: np.ndarray) -> np.ndarray:
     """Mark the rows in the corner where both worlds are difficult."""
-    return (X > 0.6).all(axis=1)
+    return X.min(axis=1) > 0.6
 
 
 @dataclass

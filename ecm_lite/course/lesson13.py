@@ -16,23 +16,24 @@ def cost_curve(errors: Any, risk: Any, review_cost: float, error_cost: float) ->
     return (error_cost * accepted + review_cost * np.arange(len(errors), -1, -1)) / len(errors)
 
 
-def explore_costs(errors: Any, risk: Any) -> Explorer:
+def explore_costs(ecm: Any, errors: Any, risk: Any) -> Explorer:
     """Move both costs, and see the cut-off that they imply beside the held-out cost."""
     figure, [ax] = d.new_figure(("Rows accepted, least risky first (%)", "Cost, in reviews a row"))
     ax.set(xlim=(0, 100), ylim=(0, 2))
     ax.axhline(1, color=d.GREY)
     key = d.line("held-out cost", d.PURPLE), d.line("review everything", d.GREY)
-    d.legend(figure, *key, d.line("cut-off from the costs", d.INK, ":"))
+    d.legend(figure, *key, d.line("what the rule accepts", d.INK, ":"))
     accepted = np.linspace(0, 100, len(errors) + 1)
 
     def draw(review_cost: float, error_cost: float) -> str:
         costs = cost_curve(errors, risk, review_cost, error_cost)
-        lower, upper = cutoffs_from_costs(risk, review_cost, error_cost)
+        lower, upper = cutoffs_from_costs(ecm, review_cost, error_cost)
+        n_accepted = np.count_nonzero(error_cost * np.asarray(risk) <= review_cost)
         ax.plot(accepted, costs / review_cost, color=d.PURPLE)
-        ax.axvline(100 * lower, color=d.INK, linestyle=":")
+        ax.axvline(accepted[n_accepted], color=d.INK, linestyle=":")
         return (
             f"Cut-offs: ({lower:.2f}, {upper:.2f}). Cost a row: "
-            f"{np.interp(100 * lower, accepted, costs):.3g} with them, {costs[0]:.3g} to review "
+            f"{costs[n_accepted]:.3g} with them, {costs[0]:.3g} to review "
             f"everything, {costs[-1]:.3g} to review nothing."
         )
 

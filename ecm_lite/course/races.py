@@ -32,7 +32,7 @@ def plot_stored(results: pd.DataFrame, names: dict[str, str]) -> None:
     plot_skills(by_dataset[list(names)].rename(columns=names), "data set")
 
 
-def explore_coverage(errors: Any, risks: dict[str, Any], unit: str) -> Explorer:
+def explore_coverage(errors: Any, risks: pd.DataFrame, unit: str) -> Explorer:
     """Move the share of predictions kept, along the risk-coverage curves of up to four methods."""
     figure, [ax] = d.new_figure(("Predictions kept (%)", f"MSE of those kept ({unit}²)"))
     curves = {name: risk_coverage(errors, risk) for name, risk in risks.items()}

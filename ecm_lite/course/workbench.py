@@ -144,7 +144,7 @@ class Workbench(widgets.VBox):
         held_out.paint(axes, self.assessed, truth)
         figure.canvas.draw()
         self.picture.show(figure, held_out.ALT)
-        self.costs, self.saved.value = explore_costs(errors, risk), ""
+        self.costs, self.saved.value = explore_costs(self.ecm, errors, risk), ""
         self.row.options = []
         self.row.options = risk.nlargest(20).index.tolist()
         self.row.index = 0
@@ -158,7 +158,7 @@ class Workbench(widgets.VBox):
     def _save(self) -> str:
         costs = {name: slider.value for name, slider in self.costs.controls.items()}
         rows = self.assessed.index
-        cutoffs = capstone.cutoffs_from_costs(self.assessed["risk"], **costs)
+        cutoffs = capstone.cutoffs_from_costs(self.ecm, **costs)
         added = self.ecm.retune(cutoffs=cutoffs).assess(self.features.loc[rows])
         table = pd.concat([self.X.loc[rows], self.y.loc[rows], added.add_prefix("ecm_")], axis=1)
         saved = save_table(table, f"{Path(self.name).stem}_assessed.csv")

@@ -68,7 +68,7 @@ def _usual(name: str, cells: pd.Series, separator: str) -> str:
     if len(doubtful):
         raise ValueError(
             f"In row {doubtful.index[0]} of {name!r}, {doubtful.iloc[0]} could have decimals or "
-            "thousands. Pass decimal='.' or decimal=',', or save it without thousands marks."
+            "thousands. Choose the decimal mark (decimal='.' or ','), or remove thousands marks."
         )
     return mark
 

@@ -1,5 +1,6 @@
 """Read a table as users really save it."""
 
+import math
 import warnings
 from os import PathLike
 from pathlib import Path
@@ -81,12 +82,16 @@ def parse_table(
             f"Left out {len(lacking)} rows with no {name!r}: rows {listed}.", stacklevel=3
         )
     rows = rows.drop(lacking)
-    if str(rows.iloc[-1, 0]).casefold().rstrip(":") in ("total", "totals", "grand total", "sum"):
-        warnings.warn(f"Row {rows.index[-1]} looks like a total. If so, delete it.", stacklevel=3)
     table = convert(rows, separator, decimal).reset_index(drop=True)
     if not is_numeric_dtype(table[name]):
         raise ValueError(
             f"The target {name!r} must be numbers, but {odd_cell(rows[name])}. "
             "Correct such cells, or pick another column."
         )
-    return table.drop(columns=name), table[name]
+    y = table[name]
+    adds_up = (
+        len(y) > 3 and y.iloc[-1] != 0 and math.isclose(y.iloc[-1], y[:-1].sum(), rel_tol=1e-4)
+    )
+    if adds_up or str(rows.iloc[-1, 0]).casefold().rstrip(":") in ("total", "grand total", "sum"):
+        warnings.warn(f"Row {rows.index[-1]} looks like a total. If so, delete it.", stacklevel=3)
+    return table.drop(columns=name), y

@@ -106,7 +106,8 @@ def test_13_the_warnings_help_and_the_cost_rule_lands_near_the_cheapest_point(se
     errors, risk = np.abs(assessed["prediction"] - y.iloc[test]), assessed["risk"]
     assert capstone.verdict(errors, risk, groups.iloc[test]).startswith("The warnings help")
     costs = lesson13.cost_curve(errors, risk, 100, 1)
-    cutoffs = capstone.cutoffs_from_costs(risk, 100, 1)
-    assert costs[round(cutoffs[0] * len(risk))] < min(1.1 * costs.min(), costs[0], costs[-1])
-    trusted = (codes_of(ecm.retune(cutoffs=cutoffs).assess(X.iloc[test])) == 0).mean()
-    assert trusted == pytest.approx(cutoffs[0], abs=0.2)
+    assert costs[(risk <= 100).sum()] < min(1.1 * costs.min(), costs[0], costs[-1])
+    retuned = ecm.retune(cutoffs=capstone.cutoffs_from_costs(ecm, 100, 1))
+    assert retuned.assessor_.risk_thresholds == pytest.approx([100, 200], rel=0.02)
+    by_rule = (risk > 100).astype(int) + (risk > 200)
+    assert (codes_of(retuned.assess(X.iloc[test])) == by_rule).mean() > 0.98

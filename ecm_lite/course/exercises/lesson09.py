@@ -4,26 +4,28 @@ import numpy as np
 
 from ecm_lite.course.checker import exercise
 
+LEVELS = np.array(["Trusted", "Trusted", "Trusted", "Not trusted", "Cautioned", "Trusted"])
+
 
 @exercise(
-    cases=[(np.array([1.0, 5, 2, 9, 7, 1]), np.array([0, 0, 0, 2, 1, 0]), 3)],
+    cases=[(np.array([1.0, 5, 2, 9, 7, 1]), LEVELS, 3)],
     mistakes={
         "Look at the Trusted rows only.": lambda errors, levels, limit: np.mean(errors > limit),
         "Divide by the number of Trusted rows, not of all rows.": (
-            lambda errors, levels, limit: np.mean((errors > limit) & (levels == 0))
+            lambda errors, levels, limit: np.mean((errors > limit) & (levels == "Trusted"))
         ),
         "That is the share within the threshold.": (
-            lambda errors, levels, limit: np.mean(errors[levels == 0] <= limit)
+            lambda errors, levels, limit: np.mean(errors[levels == "Trusted"] <= limit)
         ),
     },
 )
 def miss_rate(errors: np.ndarray, levels: np.ndarray, threshold: float) -> float:
-    """Of the Trusted rows (level 0), return the share whose error is above the threshold."""
-    return (errors[levels == 0] > threshold).mean()
+    """Of the rows whose level is "Trusted", return the share with an error above the threshold."""
+    return (errors[levels == "Trusted"] > threshold).mean()
 
 
 @exercise(
-    cases=[(np.array([[1, 2], [3, 4]]), np.array([[3, 4], [1, 4], [1, 9], [7, 7]]))],
+    cases=[(np.array([[1, 2], [3, 4]]), np.array([[3, 4], [1, 4], [1, 9], [7, 7], [3, 4]]))],
     mistakes={
         "Those values all occur in training, but not in one row. Compare whole rows.": (
             lambda train, test: np.isin(test, train).all(axis=1).sum()

@@ -20,7 +20,7 @@ from ecm_lite.course.checker import exercise
     },
 )
 def next_batch(risk: np.ndarray, known: np.ndarray, n: int) -> np.ndarray:
-    """Return the positions of the n riskiest rows that are not yet known, riskiest first."""
+    """Return the n riskiest row numbers that are not in the list `known`, riskiest first."""
     unknown = np.setdiff1d(np.arange(len(risk)), known)
     return unknown[np.argsort(-risk[unknown])[:n]]
 
