@@ -265,6 +265,14 @@ class EmpiricalConfidenceRegressor(MetaEstimatorMixin, RegressorMixin, BaseEstim
         Returns
         -------
         Explanation
+
+        Examples
+        --------
+        >>> from sklearn.linear_model import LinearRegression
+        >>> X = np.arange(100.0).reshape(-1, 1)
+        >>> why = EmpiricalConfidenceRegressor(LinearRegression()).fit(X, X[:, 0]).explain([[500]])
+        >>> why.sentence[:34], why.neighbours["row"].tolist()
+        ('The prediction 500 is Not trusted:', [99, 98, 97, 96, 95])
         """
         rows = self._rows(X)
         near, found = self._base.look_around(rows)

@@ -77,7 +77,8 @@ class Workbench(widgets.VBox):
                     if isinstance(error, ValueError | OSError):  # bad input, rather than a bug
                         return
                     raise
-            output.value = as_html("\n".join([text, *{str(w.message): 0 for w in caught}]))
+            notes = dict.fromkeys(str(each.message) for each in caught)
+            output.value = as_html("\n".join([text, *notes]))
 
         return run
 
