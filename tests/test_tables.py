@@ -103,7 +103,7 @@ def test_a_nearly_numeric_column_stays_whole_and_is_reported(read):
 
 def test_an_ambiguous_number_is_settled_by_an_option(read):
     content = "a\tprice\n1\t1,234\n2\t5,678\n"
-    with pytest.raises(ValueError, match=r"row 2 of 'price', 1,234 .* decimal="):
+    with pytest.raises(ValueError, match=r"row 2 of 'price', 1,234 .*decimal="):
         read(content)
     assert read(content, decimal=",")[1].tolist() == [1.234, 5.678]
     assert read(content, decimal=".")[1].tolist() == [1234, 5678]
