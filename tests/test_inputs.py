@@ -2,6 +2,7 @@
 
 import pickle
 import tracemalloc
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -18,12 +19,15 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeRegressor, ExtraTreeRegressor
 
-from ecm_lite import EmpiricalConfidenceRegressor, recommended
+from ecm_lite import EmpiricalConfidenceRegressor, ProjectionSplitter, RandomSplitter, recommended
 
 pytestmark = pytest.mark.filterwarnings("ignore:Only .* rehearsed errors")
 
+# Five challengers are fitted for each cut. Tests that need all 28 cuts pass splitter=None.
+on_six_cuts = partial(recommended, splitter=[RandomSplitter((3,)), ProjectionSplitter((1,), 3)])
 
-@pytest.fixture(params=[EmpiricalConfidenceRegressor, recommended], ids=["default", "recommended"])
+
+@pytest.fixture(params=[EmpiricalConfidenceRegressor, on_six_cuts], ids=["default", "recommended"])
 def make(request):
     return lambda estimator=None, **settings: request.param(
         LinearRegression() if estimator is None else estimator, **settings
@@ -146,7 +150,7 @@ def test_equal_errors_and_features_that_never_vary(make, data):
 def test_few_rows_fit_with_a_warning(make, data, n_rows):
     X, y = data[0][:n_rows], data[1][:n_rows]
     with pytest.warns(UserWarning, match="too few to learn"):
-        assert make().fit(X, y).assess(X)["level"].notna().all()
+        assert make(splitter=None).fit(X, y).assess(X)["level"].notna().all()
     with pytest.raises(ValueError, match=r"smallest base has only .* at least \d+ rows"):
         make(n_neighbors=n_rows - 1).fit(X, y)
 
@@ -167,7 +171,7 @@ def test_the_targets_units_do_not_matter(make, data):
 
 def test_no_group_is_on_both_sides_of_a_cut(make, data):
     groups = np.array([f"patient {i % 12}" for i in range(120)])
-    records = make().fit(*data, groups=groups).rehearsal_
+    records = make(splitter=None).fit(*data, groups=groups).rehearsal_
     for cut in range(28):
         held = groups[records.row[records.cut == cut]]
         assert len(held) == np.isin(groups, held).sum() > 0
