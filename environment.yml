@@ -16,6 +16,7 @@ dependencies:
   - openpyxl>=3.1
   - pandas>=2.2
   - pytest>=8.2
+  - pytest-xdist>=3.6
   - scikit-learn>=1.9
   - scipy>=1.13
   - threadpoolctl>=3.5
