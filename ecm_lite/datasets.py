@@ -34,5 +34,7 @@ def load_dataset(name: str) -> tuple[pd.DataFrame, pd.Series]:
     """
     if name not in DATASETS:
         raise ValueError(f"There is no data set {name!r}. Choose one of: {', '.join(DATASETS)}.")
-    table = pd.read_csv(SHIPPED / "data" / f"{name}.csv")
+    path = SHIPPED / "data" / f"{name}.csv"
+    # Before 3.1, pandas' parser can miss a number's last bit, which is enough to change a forest.
+    table = pd.read_csv(path, dtype=object).astype(pd.read_csv(path).dtypes)
     return table.iloc[:, :-1], table.iloc[:, -1]

@@ -3,7 +3,8 @@ import sys
 
 import pytest
 
-from ecm_lite import load_dataset
+from ecm_lite import load_dataset, read_table
+from ecm_lite.datasets import SHIPPED
 
 SHAPES = {
     "airfoil": (1503, 5),
@@ -21,6 +22,14 @@ def test_loads_from_any_folder(name, tmp_path, monkeypatch):
     X, y = load_dataset(name)
     assert X.shape == SHAPES[name]
     assert y.notna().sum() == len(X)
+
+
+def test_long_decimals_are_read_to_the_last_bit():
+    path = SHIPPED / "data" / "concrete.csv"
+    written = [float(line.split(",")[-1]) for line in path.read_text().splitlines()[1:]]
+    _, y = load_dataset("concrete")
+    assert y.tolist() == written
+    assert read_table(path, y.name)[1].tolist() == written
 
 
 def test_an_unknown_name_lists_the_choices():
