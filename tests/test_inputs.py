@@ -2,7 +2,6 @@
 
 import pickle
 import tracemalloc
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -19,19 +18,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeRegressor, ExtraTreeRegressor
 
-from ecm_lite import EmpiricalConfidenceRegressor, ProjectionSplitter, RandomSplitter, recommended
-
 pytestmark = pytest.mark.filterwarnings("ignore:Only .* rehearsed errors")
-
-# Five challengers are fitted for each cut. Tests that need all 28 cuts pass splitter=None.
-on_six_cuts = partial(recommended, splitter=[RandomSplitter((3,)), ProjectionSplitter((1,), 3)])
-
-
-@pytest.fixture(params=[EmpiricalConfidenceRegressor, on_six_cuts], ids=["default", "recommended"])
-def make(request):
-    return lambda estimator=None, **settings: request.param(
-        LinearRegression() if estimator is None else estimator, **settings
-    )
 
 
 @pytest.fixture

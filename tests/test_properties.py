@@ -1,12 +1,10 @@
-from functools import partial
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.linear_model import LinearRegression
 
-from ecm_lite import EmpiricalConfidenceRegressor, ProjectionSplitter, RandomSplitter, recommended
+from ecm_lite import EmpiricalConfidenceRegressor, ProjectionSplitter, RandomSplitter
 from ecm_lite.labels import error_thresholds, label_errors
 
 pytestmark = pytest.mark.filterwarnings("ignore:Only .* rehearsed errors")
@@ -31,10 +29,6 @@ def test_meta_features_are_finite_and_not_negative(table, reach):
     assert (values >= 0).all()
 
 
-on_six_cuts = partial(recommended, splitter=[RandomSplitter((3,)), ProjectionSplitter((1,), 3)])
-
-
-@pytest.mark.parametrize("make", [EmpiricalConfidenceRegressor, on_six_cuts])
 @settings(max_examples=6)
 @given(tables(least_rows=40), st.floats(1e-3, 1e3), st.floats(-100, 100), factors)
 def test_units_do_not_change_the_levels(make, table, x_factor, offset, y_factor):
