@@ -1,20 +1,30 @@
 """What an ECM adds to its regressor fits, on Airfoil with a 100-tree forest."""
 
+import numpy as np
 from sklearn.base import clone
-from timing import seconds
+from timing import compare
 
-from ecm_lite import EmpiricalConfidenceRegressor, load_dataset, recommended
+from ecm_lite import EmpiricalConfidenceRegressor, load_dataset
 from ecm_lite.evaluation.regressors import make_regressor
-from ecm_lite.splitters import draw_cuts
 
 X, y = load_dataset("airfoil")
 forest = make_regressor("forest")
-bases = [base for cuts in draw_cuts(None, X, y, None, 0) for base, _ in cuts] + [X.index]
-ecm = EmpiricalConfidenceRegressor(forest)
+ecm = EmpiricalConfidenceRegressor(forest).fit(X, y)
+records = ecm.rehearsal_
+bases = [np.setdiff1d(X.index, records.row[records.cut == cut]) for cut in set(records.cut)]
+parts = [(X.iloc[base], y.to_numpy()[base]) for base in [*bases, X.index]]
 
-bare = seconds(lambda: [clone(forest).fit(X.iloc[base], y.iloc[base]) for base in bases])
-fit = seconds(lambda: ecm.fit(X, y))
-print(f"fit: {fit:.1f} s, {fit / bare:.2f}x its {len(bases)} bare regressor fits")
-print(f"changing k: {fit / seconds(lambda: ecm.retune(n_neighbors=10)):.0f}x faster than a fit")
-print(f"changing a cut-off: {fit / seconds(lambda: ecm.retune(cutoffs=(0.7, 0.9))):.0f}x faster")
-print(f"recommended: {seconds(lambda: recommended(forest).fit(X, y)) / fit:.2f}x the default's fit")
+
+def bare_fits() -> None:
+    """Fit the ECM's own cuts. As in an ECM, each fit is dropped before the next is made."""
+    for part in parts:
+        clone(forest).fit(*part)
+
+
+def fit() -> None:
+    """Fit the ECM."""
+    ecm.fit(X, y)
+
+
+print(f"fit over its {len(parts)} bare regressor fits: {compare(fit, bare_fits, 7)}")
+print(f"fit over a change of k: {compare(fit, lambda: ecm.retune(n_neighbors=10), 3)}")

@@ -14,9 +14,9 @@ from typing import Any
 
 import ipywidgets as widgets
 import nbformat
-from timing import seconds
+from timing import Comparison, compare, seconds
 
-from ecm_lite.course.explorer import Explorer
+from ecm_lite.course.machinery.explorer import Explorer
 
 NOTEBOOKS = Path(__file__).resolve().parents[1] / "notebooks"
 
@@ -39,8 +39,8 @@ def move_time(control: Any) -> float:
     return taken
 
 
-def new_figure_time(explorer: Explorer) -> float:
-    """Time one move's drawing with the layout, ticks and legend redone and saved as inline does.
+def against_interact(explorer: Explorer) -> Comparison:
+    """Set a redraw beside one with the layout, ticks and legend redone and saved as inline does.
 
     Building the Figure itself is left out, so this flatters `interact`.
     """
@@ -48,12 +48,13 @@ def new_figure_time(explorer: Explorer) -> float:
     def redo() -> None:
         lasting = {artist for ax in explorer.figure.axes for artist in ax.get_children()}
         explorer.draw(**{name: control.value for name, control in explorer.controls.items()})
+        explorer.figure.set_layout_engine("constrained")
         explorer.figure.savefig(BytesIO(), format="png", bbox_inches="tight")
+        explorer.figure.set_layout_engine("none")
         for artist in {a for ax in explorer.figure.axes for a in ax.get_children()} - lasting:
             artist.remove()
 
-    explorer.figure.set_layout_engine("constrained")
-    return seconds(redo, 5)
+    return compare(redo, explorer._update)
 
 
 def time_lesson(path: Path) -> None:
@@ -70,9 +71,7 @@ def time_lesson(path: Path) -> None:
         if explorer.slow:
             line += " (on release)"
         elif explorer.fixed_axes:
-            line += (
-                f" ({new_figure_time(explorer) / max(moves.values()):.1f}x faster than interact)"
-            )
+            line += f"\n        interact over a redraw: {against_interact(explorer)}"
         print(f"    {line}", flush=True)
         explorer.close()
 

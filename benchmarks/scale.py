@@ -7,8 +7,9 @@ from typing import Any
 import joblib
 import numpy as np
 from dask.distributed import Client
+from sklearn.base import clone
 from sklearn.linear_model import LinearRegression
-from timing import seconds
+from timing import compare
 
 from ecm_lite import EmpiricalConfidenceRegressor, load_dataset
 from ecm_lite.evaluation.regressors import make_regressor
@@ -29,11 +30,6 @@ def fit_and_assess(n_rows: int, n_features: int = 5, **settings: Any) -> Any:
     return ecm
 
 
-def time_for(n_rows: int, n_features: int = 5, **settings: Any) -> float:
-    """Time `fit_and_assess` once."""
-    return seconds(lambda: fit_and_assess(n_rows, n_features, **settings), repeats=1)
-
-
 def peak_memory(n_rows: int) -> float:
     """Return the most that Python and NumPy hold at once, in MB."""
     tracemalloc.start()
@@ -46,34 +42,31 @@ def peak_memory(n_rows: int) -> float:
 def growth() -> None:
     """Compare 5,000 rows with 50,000, with 100 features and with the SVM assessor."""
     ecm = fit_and_assess(5000)
-    small, large = time_for(5000), time_for(50_000)
-    print(f"5,000 to 50,000 rows: {small:.1f} to {large:.1f} s, {large / small:.1f}x the time")
+    small, large = partial(fit_and_assess, 5000), partial(fit_and_assess, 50_000)
+    print(f"50,000 rows over 5,000: {compare(large, small, 3)}")
     low, high = peak_memory(5000), peak_memory(50_000)
     print(f"    {low:.0f} to {high:.0f} MB, {high / low:.1f}x the memory")
-    print(f"100 features, 5,000 rows: {time_for(5000, 100) / small:.1f}x the time of 5 features")
-    print(
-        f"SVM assessor, 50,000 rows: {time_for(50_000, assessor='svm') / large:.1f}x the forest's"
-    )
+    print(f"100 features over 5, at 5,000 rows: {compare(partial(small, 100), small, 3)}")
+    svm = partial(large, assessor="svm")
+    print(f"SVM assessor over forest, at 50,000 rows: {compare(svm, large, 3)}")
     compare_with_predict("linear, 5,000 rows", ecm, data(10_000)[0] + 0.1)
 
 
 def compare_with_predict(name: str, ecm: Any, queries: np.ndarray) -> None:
     """Set `assess` beside the regressor's bare `predict`."""
     for batch in (queries[:1], queries):
-        assess = seconds(partial(ecm.assess, batch), 7)
-        bare = seconds(partial(ecm.estimator_.predict, batch), 7)
-        print(f"assess {len(batch)} ({name}): {1000 * assess:.0f} ms, {assess / bare:.1f}x predict")
+        ratio = compare(partial(ecm.assess, batch), partial(ecm.estimator_.predict, batch), 9)
+        print(f"assess over predict, {len(batch)} queries ({name}): {ratio}")
 
 
 def parallel() -> None:
     """Fit a 100-tree forest on Airfoil with one job, with two, and on a local Dask cluster."""
     X, y = (each.to_numpy() for each in load_dataset("airfoil"))
     ecm = EmpiricalConfidenceRegressor(make_regressor("forest"))
-    one = seconds(lambda: ecm.fit(X, y), 1)
-    expected = ecm.assess(X * 1.01)
+    expected = ecm.fit(X, y).assess(X * 1.01)
     compare_with_predict("forest, Airfoil", ecm, np.resize(X * 1.01, (10_000, X.shape[1])))
-    two = seconds(lambda: ecm.set_params(n_jobs=2).fit(X, y), 3)
-    print(f"n_jobs=2: {one / two:.2f}x as fast")
+    two_jobs = clone(ecm).set_params(n_jobs=2)
+    print(f"One job over two: {compare(partial(ecm.fit, X, y), partial(two_jobs.fit, X, y), 3)}")
     cluster = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1"}
     with Client(dashboard_address=None, **cluster), joblib.parallel_config(backend="dask"):
         ecm.set_params(n_jobs=-1).fit(X, y)

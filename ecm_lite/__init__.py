@@ -1,17 +1,23 @@
 """Empirical Confidence Models: mark each prediction Trusted, Cautioned or Not trusted.
 
-To read the method, follow the stages in this order: `splitters`, `distances`, `neighbours`,
-`meta_features`, `rehearsal`, `labels`, `assessor`. Then `estimator` joins them.
-`recommendation` is the configuration for use at work, and `inputs` and `encoding` are the edge.
+To read the method, start at `fit` in `estimator`. It joins seven stages: `splitters`, `distances`,
+`neighbours`, `meta_features`, `rehearsal`, `labels` and `assessor`.
+`recommendation` is the configuration for use at work, and `inputs` checks what users bring.
 """
 
-from ecm_lite.datasets import load_dataset
-from ecm_lite.estimator import EmpiricalConfidenceRegressor
-from ecm_lite.labels import LEVELS
-from ecm_lite.recommendation import recommended
-from ecm_lite.splitters import ProjectionSplitter, RandomSplitter
-from ecm_lite.tables.reading import read_table
-from ecm_lite.tables.writing import save_table
+from typing import TYPE_CHECKING
+
+from ecm_lite import _released
+from ecm_lite._lazy import on_first_use
+
+if TYPE_CHECKING:
+    from ecm_lite.datasets import load_dataset
+    from ecm_lite.estimator import EmpiricalConfidenceRegressor
+    from ecm_lite.inputs.cuts import ProjectionSplitter, RandomSplitter
+    from ecm_lite.inputs.tables.reading import read_table
+    from ecm_lite.inputs.tables.writing import save_table
+    from ecm_lite.labels import LEVELS
+    from ecm_lite.recommendation import recommended
 
 __all__ = [
     "LEVELS",
@@ -23,3 +29,15 @@ __all__ = [
     "recommended",
     "save_table",
 ]
+__getattr__, __dir__ = on_first_use(
+    __name__,
+    LEVELS="labels",
+    EmpiricalConfidenceRegressor="estimator",
+    ProjectionSplitter="inputs.cuts",
+    RandomSplitter="inputs.cuts",
+    load_dataset="datasets",
+    read_table="inputs.tables.reading",
+    recommended="recommendation",
+    save_table="inputs.tables.writing",
+)
+_released.install()

@@ -11,16 +11,26 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from ecm_lite.inputs import seeded
 from ecm_lite.labels import CAUTIONED, LEVELS, NOT_TRUSTED, TRUSTED
+from ecm_lite.seeding import seeded
 
 SVM_MAX_RECORDS = 4000  # an SVM's cost grows at least with the square of its training set
 TREE_MAX_RECORDS = 10_000  # what each tree of the forest draws
 
 
+class LabelAssessor(Pipeline):
+    """A scaler and a classifier. Every kind of assessor has `top_risk` and `predict_levels`."""
+
+    top_risk = NOT_TRUSTED
+
+    def predict_levels(self, table: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+        """Return each query's level and risk."""
+        return predict_levels(self, table)
+
+
 def fit_assessor(
     table: ArrayLike, labels: np.ndarray, assessor: Any = "forest", random_state: int = 0
-) -> Pipeline:
+) -> LabelAssessor:
     """Train a classifier to tell the label from the meta-features.
 
     Parameters
@@ -68,7 +78,8 @@ def fit_assessor(
         classifier = SVC(gamma=0.03, class_weight=weights, decision_function_shape="ovo")
     else:
         classifier = assessor
-    return make_pipeline(StandardScaler(), seeded(classifier, random_state)).fit(table, labels)
+    steps = make_pipeline(StandardScaler(), seeded(classifier, random_state)).steps
+    return LabelAssessor(steps).fit(table, labels)
 
 
 def predict_levels(model: Pipeline, table: ArrayLike) -> tuple[np.ndarray, np.ndarray]:

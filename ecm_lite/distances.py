@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
 from scipy.sparse import issparse
 from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.svm import SVR, NuSVR
 
 Pairwise = Callable[[np.ndarray, np.ndarray], np.ndarray]
@@ -81,7 +82,7 @@ def fit_distance(distance: str | Pairwise, regressor: Any, X: Any) -> Distance:
 
     inputs = np.asarray(inputs, dtype=float)
     scaler = StandardScaler().fit(inputs)
-    steps = [*steps, _AsArray(), scaler]
+    steps = [*steps, FunctionTransformer(partial(np.asarray, dtype=float)), scaler]
     if is_rbf:
         return Distance("kernel", np.sqrt(_gamma(core, inputs)) * scaler.scale_, steps)
     strengths = np.abs(np.ravel(core.coef_ if importances is None else importances))
@@ -92,11 +93,6 @@ def fit_distance(distance: str | Pairwise, regressor: Any, X: Any) -> Distance:
     else:
         name, weights = "importances", np.sqrt(strengths)
     return Distance(name, weights / np.sqrt(np.mean(weights**2)), steps)
-
-
-class _AsArray:
-    def transform(self, X: Any) -> np.ndarray:
-        return np.asarray(X, dtype=float)
 
 
 def _unwrap(model: Any) -> tuple[list[Any], Any]:

@@ -2,27 +2,23 @@
 
 from collections.abc import Sequence
 from copy import copy
-from functools import partial
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, MetaEstimatorMixin, RegressorMixin, is_regressor
+from sklearn.base import BaseEstimator, MetaEstimatorMixin, RegressorMixin
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted
 
-from ecm_lite import inputs
-from ecm_lite.assessor import apply_guard, fit_assessor, predict_levels
+from ecm_lite._released import upgrade
+from ecm_lite.assessor import apply_guard
 from ecm_lite.distances import Pairwise
-from ecm_lite.encoding import Standardiser
-from ecm_lite.explanation import Explanation, explain_rows
-from ecm_lite.labels import NOT_TRUSTED, as_names, error_thresholds, label_errors, rounding_noise
-from ecm_lite.meta_features import SIX, MetaFeature, Neighbourhood, meta_feature_table
-from ecm_lite.rehearsal import FittedBase, Rows, rehearse
-from ecm_lite.risk_assessor import RiskAssessor
-from ecm_lite.splitters import draw_cuts
-
-RETUNABLE = ("n_neighbors", "cutoffs", "assessor", "guard", "meta_feature_functions")
+from ecm_lite.explanation import Explanation, Findings, explain_rows
+from ecm_lite.inputs import checks, settings
+from ecm_lite.inputs.cuts import draw_cuts
+from ecm_lite.labels import as_names, error_thresholds, label_errors
+from ecm_lite.meta_features import SIX, MetaFeature, meta_feature_table
+from ecm_lite.rehearsal import rehearse
 
 
 class EmpiricalConfidenceRegressor(MetaEstimatorMixin, RegressorMixin, BaseEstimator):
@@ -82,8 +78,6 @@ class EmpiricalConfidenceRegressor(MetaEstimatorMixin, RegressorMixin, BaseEstim
     1       100.0  Not trusted
     """
 
-    _columns: list[Any] | None  # set by inputs.check_features
-
     def __init__(
         self,
         estimator: Any,
@@ -133,34 +127,31 @@ class EmpiricalConfidenceRegressor(MetaEstimatorMixin, RegressorMixin, BaseEstim
         -------
         self
         """
-        inputs.check_settings(self)
-        with inputs.all_or_nothing(self):
-            X = inputs.check_features(self, X, reset=True)
-            y = inputs.check_target(y, len(X))
-            self._index = inputs.index_of(X)
-            self._seed = inputs.check_seed(self.random_state)
-            self._standardiser = Standardiser().fit(X)
-            rows = Rows(X, self._standardiser.transform(X))
-
-            cuts = draw_cuts(self.splitter, X, y, groups, self._seed)
-            smallest_base = inputs.check_cuts(cuts, self.n_neighbors, len(y))
-            has_text = self.distance == "auto" and self._standardiser.text_
-            fit_base = partial(
-                FittedBase,
-                inputs.check_regressor(self.estimator, self._seed),
-                k=min(max(self.n_neighbors, self.max_neighbors), smallest_base),
-                distance="euclidean" if has_text else self.distance,
-                challengers=[inputs.seeded(each, self._seed) for each in self.challengers],
-            )
-            with inputs.naming_the_cure(X):
-                self._base = fit_base(rows, y, fit_params)
-                self.rehearsal_ = rehearse(
-                    fit_base, rows, y, fit_params, cuts, self.n_jobs, self.progress
-                )
-            self.estimator_ = self._base.regressor
-            self.reach_ = float(self.rehearsal_.remoteness.max())
-            self._train_assessor()
+        with checks.all_or_nothing(self):
+            self._seed = settings.check(self)
+            rows, self._layout = checks.training_rows(self, X, y, fit_params)
+            # 1. Cut the rows many times, at random and along projections.
+            cuts = draw_cuts(self.splitter, rows, groups, self._seed, self.n_neighbors)
+            # 2. Rehearse: fit on each base, and record each validation row's clues and error.
+            train = settings.trainer(self, rows, cuts, fit_params)
+            self.rehearsal_ = rehearse(train, rows, cuts, self.n_jobs, self.progress)
+            # 3. Label the errors, and 4. train the assessor on them.
+            self._train(self._label())
+            # 5. Get ready to assess: fit on all rows, and note where the guard starts.
+            self._model, self.reach_ = train(rows), float(self.rehearsal_.remoteness.max())
+            self.estimator_ = self._model.regressor.regressor_
         return self
+
+    def _label(self) -> np.ndarray:
+        errors = self.rehearsal_.errors
+        self.thresholds_ = error_thresholds(errors, self.cutoffs) + self.rehearsal_.noise
+        return label_errors(errors, self.thresholds_)
+
+    def _train(self, labels: np.ndarray) -> None:
+        # Kept apart from the parameters, so that set_params cannot put them out of step.
+        self._k, self._functions = self.n_neighbors, tuple(self.meta_feature_functions or SIX)
+        self._table = meta_feature_table(self.rehearsal_.near.nearest(self._k), self._functions)
+        self.assessor_ = settings.train_assessor(self, self._table, labels)
 
     def retune(self, **changes: Any) -> Self:
         """Return a copy with other settings, without refitting any regressor.
@@ -185,41 +176,14 @@ class EmpiricalConfidenceRegressor(MetaEstimatorMixin, RegressorMixin, BaseEstim
         True
         """
         check_is_fitted(self)
-        if others := sorted(set(changes) - set(RETUNABLE)):
-            raise ValueError(
-                f"retune can change only {', '.join(RETUNABLE)}. For {others}, fit a new model."
-            )
-        retuned = copy(self).set_params(**changes)
-        inputs.check_settings(retuned)
-        if retuned.n_neighbors > (kept := self.rehearsal_.near.distances.shape[1]):
-            raise ValueError(
-                f"This model kept {kept} neighbours. For n_neighbors={retuned.n_neighbors}, fit "
-                "again with a larger max_neighbors, and enough rows for every base to hold them."
-            )
-        retuned._train_assessor()
+        retuned = settings.changed(copy(self), changes)
+        retuned._train(retuned._label())
         return retuned
-
-    def _train_assessor(self) -> None:
-        """Run the stages that come after the regressor fits."""
-        # Kept apart from the parameters, so that set_params cannot put them out of step.
-        self._k, self._functions = self.n_neighbors, tuple(self.meta_feature_functions or SIX)
-        errors = self.rehearsal_.errors
-        noise = rounding_noise(self._base.targets, self._base.fitted)
-        self.thresholds_ = error_thresholds(errors, self.cutoffs) + noise
-        labels = label_errors(errors, self.thresholds_)
-        inputs.warn_if_thin(labels)
-        table = self._table(self.rehearsal_.near)
-        if not isinstance(self.assessor, str) and is_regressor(self.assessor):
-            self.assessor_: Any = RiskAssessor(
-                self.assessor, table, self.rehearsal_, self.cutoffs, noise, self._seed
-            )
-        else:
-            self.assessor_ = fit_assessor(table, labels, self.assessor, self._seed)
 
     def predict(self, X: Any) -> np.ndarray:
         """Return the regressor's own predictions. An ECM never changes them."""
         check_is_fitted(self)
-        return inputs.predict_flat(self.estimator_, inputs.check_features(self, X, reset=False))
+        return self._model.regressor.predict(self._layout.checked(self, X))
 
     def assess(self, X: Any) -> pd.DataFrame:
         """Predict, and say how far to trust each prediction.
@@ -235,24 +199,11 @@ class EmpiricalConfidenceRegressor(MetaEstimatorMixin, RegressorMixin, BaseEstim
             On X's index: `prediction`, `level` (an ordered categorical) and `risk` (higher means
             a larger expected error).
         """
-        rows = self._rows(X)
-        near, _ = self._base.look_around(rows)
-        if isinstance(self.assessor_, RiskAssessor):
-            levels, risk = self.assessor_.predict_levels(self._table(near))
-            top_risk = self.assessor_.top_risk
-        else:
-            levels, risk = predict_levels(self.assessor_, self._table(near))
-            top_risk = NOT_TRUSTED
-        if self.guard:
-            excess = self._base.remoteness(rows) - self.reach_
-            levels, risk = apply_guard(levels, risk, excess, top_risk)
-        columns = {"prediction": near.prediction, "level": as_names(levels), "risk": risk}
-        return pd.DataFrame(columns, index=inputs.index_of(rows.X))
+        return self._examine(X).verdicts
 
     def meta_features(self, X: Any) -> pd.DataFrame:
         """Return the unscaled meta-features of each row, on X's index."""
-        rows = self._rows(X)
-        return self._table(self._base.look_around(rows)[0]).set_axis(inputs.index_of(rows.X))
+        return self._examine(X).table
 
     def explain(self, X: Any) -> Explanation:
         """Give the neighbours, the unusual meta-features and a sentence, for a few rows.
@@ -274,26 +225,23 @@ class EmpiricalConfidenceRegressor(MetaEstimatorMixin, RegressorMixin, BaseEstim
         >>> why.sentence[:34], why.neighbours["row"].tolist()
         ('The prediction 500 is Not trusted:', [99, 98, 97, 96, 95])
         """
-        rows = self._rows(X)
-        near, found = self._base.look_around(rows)
-        return explain_rows(
-            verdicts=self.assess(X),
-            near=near.nearest(self._k),
-            neighbour_labels=self._index.to_flat_index().to_numpy()[found[:, : self._k]],
-            values=self._table(near),
-            rehearsed=self._table(self.rehearsal_.near),
-            functions=self._functions,
-            guarded=(self._base.remoteness(rows) > self.reach_) & self.guard,
-            unseen=pd.DataFrame(self._standardiser.unseen(rows.X), columns=self._columns),
-        )
+        return explain_rows(self._examine(X), self._table, self._functions, self._layout)
 
-    def _rows(self, X: Any) -> Rows:
+    def _examine(self, X: Any) -> Findings:
+        """Describe the queries, ask the assessor, and apply the guard."""
         check_is_fitted(self)
-        X = inputs.check_features(self, X, reset=False)
-        return Rows(X, self._standardiser.transform(X))
+        queries = self._layout.rows(self._layout.checked(self, X))
+        near, found = self._model.describe(queries)
+        near, index = near.nearest(self._k), checks.index_of(queries.X)
+        table = meta_feature_table(near, self._functions).set_axis(index)
+        levels, risk = self.assessor_.predict_levels(table)
+        excess = (self._model.remoteness(queries) - self.reach_) * self.guard
+        levels, risk = apply_guard(levels, risk, excess, self.assessor_.top_risk)
+        verdicts = {"prediction": near.prediction, "level": as_names(levels), "risk": risk}
+        return Findings(queries, near, found, table, excess > 0, pd.DataFrame(verdicts, index))
 
-    def _table(self, near: Neighbourhood) -> pd.DataFrame:
-        return meta_feature_table(near.nearest(self._k), self._functions)
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(upgrade(state))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -8,9 +8,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ecm_lite.inputs.checks import Layout
 from ecm_lite.meta_features import MetaFeature, Neighbourhood, name_of
+from ecm_lite.rows import Rows
 
 UNUSUAL = 0.90  # above this share of the rehearsed values, a meta-feature is worth a mention
+
+
+@dataclass
+class Findings:
+    """All that was found out about some queries, on the way to their `verdicts`."""
+
+    queries: Rows
+    near: Neighbourhood
+    neighbour_rows: np.ndarray
+    table: pd.DataFrame
+    guarded: np.ndarray
+    verdicts: pd.DataFrame
 
 
 @dataclass(repr=False)
@@ -43,25 +57,19 @@ class Explanation:
 
 
 def explain_rows(
-    verdicts: pd.DataFrame,
-    near: Neighbourhood,
-    neighbour_labels: np.ndarray,
-    values: pd.DataFrame,
-    rehearsed: pd.DataFrame,
-    functions: Sequence[MetaFeature],
-    guarded: np.ndarray,
-    unseen: pd.DataFrame,
+    found: Findings, rehearsed: pd.DataFrame, functions: Sequence[MetaFeature], layout: Layout
 ) -> Explanation:
-    """Explain each row of `verdicts`, given its meta-features `values` and the rehearsed ones."""
-    sentences, unusual = [], []
+    """Explain each query, given the meta-features of the rehearsed records."""
+    verdicts, near, unseen = found.verdicts, found.near, layout.unseen(found.queries.X)
+    sentences, unusual, k = [], [], near.distances.shape[1]
     for i, (query, verdict) in enumerate(verdicts.iterrows()):
-        high = _unusual_values(values.iloc[i], rehearsed)
+        high = _unusual_values(found.table.iloc[i], rehearsed)
         new_columns = list(unseen.columns[unseen.iloc[i]])
-        sentences.append(_describe(verdict, high, functions, guarded[i], new_columns))
+        sentences.append(_describe(verdict, high, functions, found.guarded[i], new_columns))
         unusual += [(query, *each) for each in high.itertuples(index=False)]
     neighbours = {
-        "query": verdicts.index.to_flat_index().repeat(near.distances.shape[1]),
-        "row": neighbour_labels.ravel(),
+        "query": verdicts.index.to_flat_index().repeat(k),
+        "row": layout.index.to_flat_index().to_numpy()[found.neighbour_rows[:, :k].ravel()],
         "distance": near.distances.ravel(),
         "weight": near.weights.ravel(),
         "target": near.targets.ravel(),

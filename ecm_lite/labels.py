@@ -4,9 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
-
-from ecm_lite.inputs import check_cutoffs
+from numpy.typing import ArrayLike, DTypeLike
 
 LEVELS = ("Trusted", "Cautioned", "Not trusted")
 TRUSTED, CAUTIONED, NOT_TRUSTED = range(3)
@@ -32,8 +30,7 @@ def error_thresholds(errors: ArrayLike, cutoffs: Sequence[float] = (0.80, 0.95))
     >>> error_thresholds(range(101))
     array([80., 95.])
     """
-    check_cutoffs(cutoffs)
-    return np.quantile(np.asarray(errors, dtype=float), cutoffs)
+    return np.quantile(np.asarray(errors, dtype=float), np.sort(cutoffs))
 
 
 def label_errors(errors: ArrayLike, thresholds: ArrayLike) -> np.ndarray:
@@ -70,7 +67,7 @@ def as_names(codes: ArrayLike) -> pd.Categorical:
     return pd.Categorical.from_codes(codes, LEVELS, ordered=True)
 
 
-def rounding_noise(y: np.ndarray, predictions: np.ndarray) -> float:
+def rounding_noise(y: np.ndarray, prediction_type: DTypeLike) -> float:
     """Return the size below which a difference between errors is only floating-point noise."""
-    precision = max(np.finfo(np.result_type(each, np.float32)).eps for each in (y, predictions))
+    precision = max(np.finfo(np.result_type(each, np.float32)).eps for each in (y, prediction_type))
     return float(max(1e-9 * y.std(), float(precision) ** 0.75 * np.abs(y).max()))

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy.spatial import KDTree
 from sklearn.neighbors import NearestNeighbors
 from sklearn.utils import gen_batches
 
@@ -35,50 +36,36 @@ class NeighbourSearch:
         copy_number = pd.DataFrame(points).groupby(list(range(points.shape[1]))).cumcount()
         self.rows = np.flatnonzero(copy_number < k)
         self.points, self.k, self.pairwise = points[self.rows], k, pairwise
-        self.index = None if pairwise else NearestNeighbors().fit(self.points)
+        # SciPy's tree is the quickest search in few dimensions, and brute force in many.
+        self.tree = KDTree(self.points, 32, balanced_tree=False) if points.shape[1] < 17 else None
 
     def find(self, queries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the distances and the positions of the neighbours, nearest first."""
-        distances = np.empty((len(queries), self.k))
-        found = np.empty((len(queries), self.k), dtype=int)
-        pending = np.arange(len(queries))
-        width = len(self.points) if self.pairwise else self.k + 2
-        while len(pending):
-            width = min(width, len(self.points))
-            tied = np.zeros(len(pending), dtype=bool)
-            for batch in gen_batches(len(pending), BATCH_CELLS // (width * queries.shape[1]) + 1):
-                which = pending[batch]
-                lengths, candidates = self._candidates(queries[which], width)
-                distances[which], found[which] = lengths[:, : self.k], candidates[:, : self.k]
-                tied[batch] = lengths[:, self.k - 1] == lengths[:, -1]
-            # A tie that reaches the last candidate may go on beyond it: look wider.
-            pending = pending[tied & (width < len(self.points))]
-            width *= 2
+        distances, found = self._find(queries, len(self.points) if self.pairwise else self.k + 2)
         return distances, self.rows[found]
 
-    def _candidates(self, queries: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:
-        if self.index is not None:
-            candidates = self.index.kneighbors(queries, width, return_distance=False)
-            # Measured again, because a fast search gives equal rows up to 1e-5 rather than 0.
-            lengths = np.linalg.norm(self.points[candidates] - queries[:, None], axis=2)
-        else:
-            lengths = self._custom_lengths(queries)
-            candidates = np.broadcast_to(np.arange(width), lengths.shape)
-        lengths = lengths.round(DECIMALS)
-        order = np.lexsort((candidates, lengths))
-        return np.take_along_axis(lengths, order, 1), np.take_along_axis(candidates, order, 1)
+    def _find(self, queries: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:
+        width = min(width, len(self.points))
+        distances, found = np.empty((len(queries), self.k)), np.empty((len(queries), self.k), int)
+        for batch in gen_batches(len(queries), BATCH_CELLS // (width * queries.shape[1]) + 1):
+            lengths, candidates = self._candidates(queries[batch], width)
+            order = np.lexsort((candidates, lengths))[:, : self.k]
+            distances[batch] = np.take_along_axis(lengths, order, 1)
+            found[batch] = np.take_along_axis(candidates, order, 1)
+            # A tie that reaches the last candidate may go on beyond it: look wider.
+            tied = batch.start + np.flatnonzero(distances[batch, -1] == lengths.max(axis=1))
+            if len(tied) and width < len(self.points):
+                distances[tied], found[tied] = self._find(queries[tied], 2 * width)
+        return distances, found
 
-    def _custom_lengths(self, queries: np.ndarray) -> np.ndarray:
-        assert self.pairwise is not None
-        form = (
-            "distance(A, B) must take two arrays of rows and return a finite, non-negative matrix "
-            "of shape (len(A), len(B)), as sklearn.metrics.pairwise.manhattan_distances does."
-        )
-        try:
-            lengths = np.asarray(self.pairwise(queries, self.points), dtype=float)
-        except (TypeError, ValueError) as error:
-            raise ValueError(f"{form} Yours raised: {error}") from error
-        right_shape = lengths.shape == (len(queries), len(self.points))
-        if not (right_shape and np.isfinite(lengths).all() and (lengths >= 0).all()):
-            raise ValueError(form)
-        return lengths
+    def _candidates(self, queries: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:
+        if self.pairwise:
+            lengths = np.round(self.pairwise(queries, self.points), DECIMALS)
+            return lengths, np.broadcast_to(np.arange(width), lengths.shape)
+        if self.tree:
+            lengths, candidates = self.tree.query(queries, range(1, width + 1))
+        else:
+            candidates = NearestNeighbors().fit(self.points).kneighbors(queries, width, False)
+            # Measured again, because brute force gives equal rows up to 1e-5 rather than 0.
+            lengths = np.linalg.norm(self.points[candidates] - queries[:, None], axis=2)
+        return lengths.round(DECIMALS), candidates

@@ -1,17 +1,40 @@
+import os
+from collections import defaultdict
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import settings
+from nbformat.v4 import new_code_cell
+from nbval.plugin import IPyNbCell
 from sklearn.linear_model import LinearRegression
+from threadpoolctl import threadpool_limits
 
 from ecm_lite import EmpiricalConfidenceRegressor, ProjectionSplitter, RandomSplitter, recommended
 
 settings.register_profile("quick", derandomize=True, max_examples=20, deadline=None, database=None)
 settings.load_profile("quick")
 
+# Two test processes already fill two cores, and idle threads spin. Kernels inherit the setting.
+os.environ["OMP_NUM_THREADS"] = "1"
+threadpool_limits(1)
+
 # Five challengers are fitted for each cut. Tests that need all 28 cuts pass splitter=None.
 on_six_cuts = partial(recommended, splitter=[RandomSplitter((3,)), ProjectionSplitter((1,), 3)])
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    """Add a last cell to each notebook that moves its controls, so that it runs only once."""
+    report = yield
+    if collector.path.suffix == ".ipynb" and report.passed:
+        mover = (Path(__file__).parent / "notebooks/move_controls.py").read_text(encoding="utf-8")
+        cell = new_code_cell(f"{mover}\nmove_every_control()", execution_count=1)
+        options = defaultdict(bool, check=True)  # any output, such as a warning, is a failure
+        last = {"cell_num": len(report.result), "cell": cell, "options": options}
+        report.result.append(IPyNbCell.from_parent(collector, name="Every control", **last))
+    return report
 
 
 @pytest.fixture(

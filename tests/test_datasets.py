@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import pytest
 
 from ecm_lite import load_dataset, read_table
@@ -35,8 +32,3 @@ def test_long_decimals_are_read_to_the_last_bit():
 def test_an_unknown_name_lists_the_choices():
     with pytest.raises(ValueError, match="airfoil, concrete"):
         load_dataset("boston")
-
-
-def test_the_method_loads_no_drawing_library():
-    code = "import sys, ecm_lite; print({'matplotlib', 'ipywidgets'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

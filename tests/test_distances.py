@@ -64,3 +64,9 @@ def test_a_users_own_distance(data):
     ecm = EmpiricalConfidenceRegressor(LinearRegression(), distance=manhattan_distances).fit(X, y)
     expected = np.sort(manhattan_distances(scale(X)))[:, :5].mean(axis=1)
     np.testing.assert_allclose(ecm.meta_features(X)["average_distance"], expected)
+
+
+@pytest.mark.parametrize("wrong", [lambda a, b: 1.0, lambda a, b: -cdist(a, b), lambda a: a])
+def test_a_wrong_custom_distance_is_shown_the_right_form(data, wrong):
+    with pytest.raises(ValueError, match=r"shape \(len\(A\), len\(B\)\)"):
+        EmpiricalConfidenceRegressor(LinearRegression(), distance=wrong).fit(*data)

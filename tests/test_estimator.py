@@ -9,6 +9,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from ecm_lite import LEVELS
 from ecm_lite import EmpiricalConfidenceRegressor as ECM
+from ecm_lite.neighbours import NeighbourSearch
 
 
 @pytest.mark.filterwarnings("ignore:Only .* rehearsed errors")
@@ -116,3 +117,10 @@ def test_a_progress_bar_only_on_request(data, capsys):
     assert capsys.readouterr().err == ""
     ECM(LinearRegression(), progress=True).fit(*data)
     assert "28/28" in capsys.readouterr().err
+
+
+def test_explain_searches_no_more_often_than_assess(data, monkeypatch):
+    ecm, searches, find = ECM(LinearRegression()).fit(*data), [], NeighbourSearch.find
+    monkeypatch.setattr(NeighbourSearch, "find", lambda *given: searches.append(1) or find(*given))
+    ecm.explain(data[0][:1])
+    assert len(searches) == 2  # for the neighbours, and for the guard

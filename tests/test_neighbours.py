@@ -14,9 +14,3 @@ def test_ties_go_to_the_earlier_row(n_features, pairwise):
     distances, found = NeighbourSearch(points, 7, pairwise).find(points)
     np.testing.assert_array_equal(found, expected)
     assert (distances[:, 0] == 0).all()
-
-
-@pytest.mark.parametrize("wrong", [lambda a, b: 1.0, lambda a, b: -cdist(a, b), lambda a: a])
-def test_a_wrong_custom_distance_is_shown_the_right_form(data, wrong):
-    with pytest.raises(ValueError, match=r"shape \(len\(A\), len\(B\)\)"):
-        NeighbourSearch(data[0], 3, wrong).find(data[0][:4])

@@ -10,8 +10,8 @@ from nbclient import NotebookClient
 from nbformat import NotebookNode
 from PIL import Image
 
-from ecm_lite.course.checker import all_exercises
-from ecm_lite.course.saving import drop_widget_views
+from ecm_lite.course.exercises.checker import all_exercises
+from ecm_lite.course.handout.saving import drop_widget_views
 
 NOTEBOOKS = Path(__file__).resolve().parents[1] / "notebooks"
 METADATA = {

@@ -11,7 +11,7 @@ from sklearn.linear_model import HuberRegressor, LinearRegression
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.tree import DecisionTreeRegressor
 
-from ecm_lite.course import drawing as d
+from ecm_lite.course.machinery import drawing as d
 from ecm_lite.course.toys import look_around, small_forest
 from ecm_lite.meta_features import SIX, meta_feature_table
 

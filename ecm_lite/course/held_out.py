@@ -9,9 +9,17 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ecm_lite import LEVELS, EmpiricalConfidenceRegressor
-from ecm_lite.course import controls
-from ecm_lite.course.drawing import GREY, codes_of, counts, legend, level_points, new_figure, show
-from ecm_lite.course.explorer import Explorer
+from ecm_lite.course.machinery import controls
+from ecm_lite.course.machinery.drawing import (
+    GREY,
+    codes_of,
+    counts,
+    legend,
+    level_points,
+    new_figure,
+    show,
+)
+from ecm_lite.course.machinery.explorer import Explorer
 from ecm_lite.evaluation.measures import by_level
 
 ALT = "Predicted against true values of held-out rows, and their errors, marked by level."

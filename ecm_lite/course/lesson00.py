@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ecm_lite.course.drawing import GREY, INK, new_figure, show
+from ecm_lite.course.machinery.drawing import GREY, INK, new_figure, show
 
 
 def plot_errors(errors: Any, unit: str) -> None:

@@ -9,9 +9,9 @@ from matplotlib.figure import Figure
 from sklearn.neighbors import KNeighborsRegressor
 
 from ecm_lite import EmpiricalConfidenceRegressor
-from ecm_lite.course import controls
-from ecm_lite.course import drawing as d
-from ecm_lite.course.explorer import Explorer
+from ecm_lite.course.machinery import controls
+from ecm_lite.course.machinery import drawing as d
+from ecm_lite.course.machinery.explorer import Explorer
 from ecm_lite.course.toys import gap_data, small_forest, true_line
 from ecm_lite.evaluation.regressors import make_regressor
 

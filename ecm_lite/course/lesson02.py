@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from ecm_lite.course import controls
-from ecm_lite.course import drawing as d
-from ecm_lite.course.explorer import Explorer
+from ecm_lite.course.machinery import controls
+from ecm_lite.course.machinery import drawing as d
+from ecm_lite.course.machinery.explorer import Explorer
 from ecm_lite.labels import LEVELS, error_thresholds, label_errors
 
 AXES = ("Rows, from best to worst (%)", "Absolute error (dB)")

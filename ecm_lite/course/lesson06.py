@@ -3,9 +3,9 @@
 import numpy as np
 
 from ecm_lite import EmpiricalConfidenceRegressor
-from ecm_lite.course import controls
-from ecm_lite.course import drawing as d
-from ecm_lite.course.explorer import Explorer
+from ecm_lite.course.machinery import controls
+from ecm_lite.course.machinery import drawing as d
+from ecm_lite.course.machinery.explorer import Explorer
 from ecm_lite.course.maps import MAP
 from ecm_lite.meta_features import average_distance
 

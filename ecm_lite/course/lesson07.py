@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ecm_lite.course import drawing as d
+from ecm_lite.course.machinery import drawing as d
 
 
 def plot_records(table: pd.DataFrame, labels: np.ndarray) -> None:

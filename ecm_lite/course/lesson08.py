@@ -7,9 +7,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from ecm_lite import LEVELS
-from ecm_lite.course import controls, held_out
-from ecm_lite.course import drawing as d
-from ecm_lite.course.explorer import Explorer
+from ecm_lite.course import held_out
+from ecm_lite.course.machinery import controls
+from ecm_lite.course.machinery import drawing as d
+from ecm_lite.course.machinery.explorer import Explorer
 from ecm_lite.datasets import DATASETS
 from ecm_lite.evaluation.measures import COVERAGES, by_level
 from ecm_lite.evaluation.regressors import REGRESSORS

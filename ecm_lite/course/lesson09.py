@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from ecm_lite import EmpiricalConfidenceRegressor
-from ecm_lite.course import controls
-from ecm_lite.course import drawing as d
-from ecm_lite.course.explorer import Explorer
+from ecm_lite.course.machinery import controls
+from ecm_lite.course.machinery import drawing as d
+from ecm_lite.course.machinery.explorer import Explorer
 from ecm_lite.course.toys import true_line
 
 BEAM = ("Load, x (tonnes)", "Sag, y (mm)")

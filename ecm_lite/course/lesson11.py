@@ -10,9 +10,9 @@ from matplotlib.figure import Figure
 
 from ecm_lite import LEVELS, EmpiricalConfidenceRegressor
 from ecm_lite.conformal import conformal_intervals
-from ecm_lite.course import controls
-from ecm_lite.course import drawing as d
-from ecm_lite.course.explorer import Explorer
+from ecm_lite.course.machinery import controls
+from ecm_lite.course.machinery import drawing as d
+from ecm_lite.course.machinery.explorer import Explorer
 from ecm_lite.course.toys import cloud_data
 
 GROUPS = ["All rows", *LEVELS]

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ecm_lite.course import controls
-from ecm_lite.course import drawing as d
-from ecm_lite.course.explorer import Explorer
+from ecm_lite.course.machinery import controls
+from ecm_lite.course.machinery import drawing as d
+from ecm_lite.course.machinery.explorer import Explorer
 
 WORLDS = ("Detail", "Noise")
 MAP = ("Feature x1", "Feature x2")

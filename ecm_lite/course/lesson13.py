@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from ecm_lite.course import controls
-from ecm_lite.course import drawing as d
 from ecm_lite.course.capstone import cutoffs_from_costs
-from ecm_lite.course.explorer import Explorer
+from ecm_lite.course.machinery import controls
+from ecm_lite.course.machinery import drawing as d
+from ecm_lite.course.machinery.explorer import Explorer
 
 
 def cost_curve(errors: Any, risk: Any, review_cost: float, error_cost: float) -> np.ndarray:

@@ -6,9 +6,9 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ecm_lite import EmpiricalConfidenceRegressor
-from ecm_lite.course import controls
-from ecm_lite.course import drawing as d
-from ecm_lite.course.explorer import Explorer
+from ecm_lite.course.machinery import controls
+from ecm_lite.course.machinery import drawing as d
+from ecm_lite.course.machinery.explorer import Explorer
 
 MAP = ("Feature x1", "Feature x2")
 PLANE = np.reshape(np.meshgrid(np.linspace(-5, 5, 33), np.linspace(-4, 4, 21)), (2, -1)).T

@@ -10,9 +10,9 @@ from sklearn.svm import SVR
 from sklearn.tree import DecisionTreeRegressor
 
 from ecm_lite import meta_features as m
-from ecm_lite.course import controls
-from ecm_lite.course import drawing as d
-from ecm_lite.course.explorer import Explorer
+from ecm_lite.course.machinery import controls
+from ecm_lite.course.machinery import drawing as d
+from ecm_lite.course.machinery.explorer import Explorer
 from ecm_lite.course.toys import look_around
 
 GRID = np.linspace(0, 10, 201)

@@ -11,11 +11,12 @@ import pandas as pd
 from sklearn.model_selection import GroupShuffleSplit
 
 from ecm_lite import recommended, save_table
-from ecm_lite.course import capstone, controls, held_out
-from ecm_lite.course import drawing as d
+from ecm_lite.course import capstone, held_out
 from ecm_lite.course.lesson13 import explore_costs
-from ecm_lite.course.outputs import Picture, as_html, with_picture
-from ecm_lite.tables.reading import column_names, parse_table, read_file
+from ecm_lite.course.machinery import controls
+from ecm_lite.course.machinery import drawing as d
+from ecm_lite.course.machinery.outputs import Picture, as_html, with_picture
+from ecm_lite.inputs.tables.reading import column_names, parse_table, read_file
 
 
 class Workbench(widgets.VBox):

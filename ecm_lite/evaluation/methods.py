@@ -9,9 +9,9 @@ import pandas as pd
 from ecm_lite import EmpiricalConfidenceRegressor, RandomSplitter, recommended
 from ecm_lite.evaluation.peers import PEERS
 from ecm_lite.evaluation.sharing import Shared
-from ecm_lite.inputs import seeded
 from ecm_lite.meta_features import original_features
 from ecm_lite.recommendation import quick_challengers
+from ecm_lite.seeding import seeded
 
 # The guard is our addition, so it is off in all four cells of the slides' 2x2.
 _FEATURES = {"meta_feature_functions": [original_features]}

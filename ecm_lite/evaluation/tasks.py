@@ -8,7 +8,7 @@ from sklearn.cluster import KMeans
 from sklearn.model_selection import KFold, LeaveOneGroupOut
 from sklearn.preprocessing import StandardScaler
 
-from ecm_lite.splitters import ProjectionSplitter
+from ecm_lite import ProjectionSplitter
 
 TASKS = ("standard", "cluster", "interpolation", "extrapolation")
 N_FOLDS = 5

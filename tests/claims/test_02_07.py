@@ -10,10 +10,11 @@ from sklearn.model_selection import KFold, cross_val_predict, train_test_split
 from ecm_lite import EmpiricalConfidenceRegressor, RandomSplitter, load_dataset
 from ecm_lite import meta_features as m
 from ecm_lite.course import cases, lesson03, maps, profiles
-from ecm_lite.course.drawing import codes_of
+from ecm_lite.course.machinery.drawing import codes_of
 from ecm_lite.course.toys import cloud_data, flats_data, look_around, small_forest
 from ecm_lite.labels import error_thresholds, label_errors
 
+pytestmark = pytest.mark.slow
 seeds = pytest.mark.parametrize("seed", range(4))
 
 

@@ -69,6 +69,7 @@ def local_bias(near):
     return np.abs((near.weights * (near.targets - near.fitted)).sum(axis=1))
 
 
+@pytest.mark.slow
 def test_10_the_race_on_other_seeds():
     def without(*removed):
         return [each for each in r.RECOMMENDED if each not in removed]

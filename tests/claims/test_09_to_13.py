@@ -10,10 +10,11 @@ from sklearn.model_selection import GroupShuffleSplit, train_test_split
 
 from ecm_lite import EmpiricalConfidenceRegressor, load_dataset, read_table, recommended
 from ecm_lite.course import capstone, lesson09, lesson11, lesson12, lesson13
-from ecm_lite.course.drawing import codes_of
+from ecm_lite.course.machinery.drawing import codes_of
 from ecm_lite.course.toys import cloud_data, gap_data, small_forest, true_line
 from ecm_lite.evaluation.measures import by_level, skill
 
+pytestmark = pytest.mark.slow
 seeds = pytest.mark.parametrize("seed", range(3))
 
 

@@ -4,7 +4,7 @@ import gc
 
 import ipywidgets as widgets
 
-from ecm_lite.course.explorer import Explorer
+from ecm_lite.course.machinery.explorer import Explorer
 
 
 def positions(control):
@@ -27,12 +27,16 @@ def move_every_control():
     }
     assert sliders <= known, "a slider outside an Explorer would go untested"
     for explorer in explorers:
-        for control in explorer.controls.values():
-            trait, values = positions(control)
-            start, pictures = getattr(control, trait), {explorer.image.png}
-            for value in values:
-                setattr(control, trait, value)
-                pictures.add(explorer.image.png)
-            setattr(control, trait, start)
-            assert control.description, "a control has no label"
-            assert len(pictures) > 1, f"{control.description} changes nothing"
+        move(explorer)
+
+
+def move(explorer):
+    for control in explorer.controls.values():
+        trait, values = positions(control)
+        start, pictures = getattr(control, trait), {explorer.image.png}
+        for value in values:
+            setattr(control, trait, value)
+            pictures.add(explorer.image.png)
+        setattr(control, trait, start)
+        assert control.description, "a control has no label"
+        assert len(pictures) > 1, f"{control.description} changes nothing"

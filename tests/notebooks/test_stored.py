@@ -9,7 +9,7 @@ import nbformat
 import pytest
 from refresh_notebooks import fill_exercises
 
-from ecm_lite.course.checker import all_exercises
+from ecm_lite.course.exercises.checker import all_exercises
 
 FOLDER = Path(__file__).parents[2] / "notebooks"
 LESSONS = sorted(FOLDER.glob("*.ipynb"))

@@ -23,6 +23,8 @@ from ecm_lite.labels import error_thresholds, label_errors
 from ecm_lite.neighbours import NeighbourSearch
 from ecm_lite.splitters import ProjectionSplitter, RandomSplitter
 
+pytestmark = pytest.mark.filterwarnings("ignore:Only .* rehearsed errors")
+
 
 def test_the_estimator(data):
     X, y = data

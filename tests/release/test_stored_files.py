@@ -16,7 +16,7 @@ from freeze_release import answers
 from pandas.testing import assert_frame_equal
 from sklearn.base import clone
 
-from ecm_lite import read_table
+from ecm_lite import RandomSplitter, read_table
 
 FOLDER = Path(__file__).parent / "d8fbd9e"
 ANSWERS = json.loads((FOLDER / "answers.json").read_text(encoding="utf-8"))
@@ -34,6 +34,7 @@ def test_the_pickles_were_saved_under_the_locked_libraries():
 
 
 @same_libraries
+@pytest.mark.filterwarnings("ignore:Only .* rehearsed errors")
 @pytest.mark.parametrize("name", ANSWERS)
 def test_a_pickled_model_gives_the_same_answers_and_can_be_stored_and_fitted_again(name):
     ecm, queries = pickle.loads(gzip.decompress((FOLDER / f"{name}.pickle.gz").read_bytes()))
@@ -42,9 +43,9 @@ def test_a_pickled_model_gives_the_same_answers_and_can_be_stored_and_fitted_aga
             expected = pd.DataFrame(ANSWERS[name][question])
             assert_frame_equal(pd.DataFrame(answer), expected, rtol=1e-7)
     y = ecm.predict(queries) + np.random.default_rng(0).normal(size=len(queries))
-    assert_frame_equal(
-        clone(ecm).fit(queries, y).assess(queries), ecm.fit(queries, y).assess(queries)
-    )
+    ecm.set_params(splitter=RandomSplitter((3,)))
+    fresh = clone(ecm).fit(queries, y)
+    assert_frame_equal(ecm.fit(queries, y).assess(queries), fresh.assess(queries))
 
 
 @same_libraries

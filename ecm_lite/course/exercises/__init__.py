@@ -1,1 +1,1 @@
-"""The exercises, one file a lesson. The notebooks' stubs and solutions are made from these."""
+"""The exercises, one file a lesson, and their checker. Notebooks are filled in from these."""

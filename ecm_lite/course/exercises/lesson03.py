@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ecm_lite.course.checker import exercise
+from ecm_lite.course.exercises.checker import exercise
 
 X = np.array([[9.0, 12], [3, 4], [0, 1], [6, 8]])
 

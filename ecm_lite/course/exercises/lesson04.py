@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ecm_lite.course.checker import exercise
+from ecm_lite.course.exercises.checker import exercise
 
 DISTANCES, TARGETS = np.array([1.0, 2, 4]), np.array([7.0, 14, 0])
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ecm_lite.course.checker import exercise
+from ecm_lite.course.exercises.checker import exercise
 
 POSITIONS = np.array([5.0, 1, 9, 3, 7, 2])
 

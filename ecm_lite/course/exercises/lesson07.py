@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ecm_lite.course.checker import exercise
+from ecm_lite.course.exercises.checker import exercise
 
 LEVELS = np.array([0, 1, 0, 2, 0, 1, 0, 1, 0])
 LABELS = np.array([0, 2, 1, 2, 0, 0, 0, 0, 0])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ecm_lite.course.checker import exercise
+from ecm_lite.course.exercises.checker import exercise
 
 ERRORS = np.array([4.0, 1, 9, 2, 7, 3, 12, 5, 6, 20])
 

@@ -9,7 +9,7 @@ from sklearn.linear_model import Ridge, RidgeCV
 from sklearn.neural_network import MLPRegressor
 from sklearn.pipeline import make_pipeline
 
-from ecm_lite.estimator import EmpiricalConfidenceRegressor
+import ecm_lite  # not its estimator, which imports this package's parts
 from ecm_lite.meta_features import SIX, Neighbourhood, original_features
 
 
@@ -57,7 +57,7 @@ def quick_challengers() -> list[Any]:
 
 def recommended(
     estimator: Any, random_state: int | None = 0, **settings: Any
-) -> EmpiricalConfidenceRegressor:
+) -> "ecm_lite.EmpiricalConfidenceRegressor":
     """Configure an ECM for use at work.
 
     Beside the six meta-features it uses the disagreement with five challenger models, the
@@ -92,4 +92,5 @@ def recommended(
         "meta_feature_functions": RECOMMENDED,
         "challengers": quick_challengers(),
     }
-    return EmpiricalConfidenceRegressor(estimator, random_state=random_state, **ours | settings)
+    settings = ours | settings
+    return ecm_lite.EmpiricalConfidenceRegressor(estimator, random_state=random_state, **settings)

@@ -1,16 +1,18 @@
+import json
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
-from ecm_lite.course.launcher import LESSONS, main
-from ecm_lite.course.saving import WIDGET_VIEW, before_save
+from ecm_lite.course.handout.launcher import LESSONS, main
+from ecm_lite.course.handout.saving import WIDGET_VIEW, before_save
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 
 
 def test_it_copies_every_lesson_and_never_overwrites(tmp_path, capsys):
@@ -50,6 +52,15 @@ def test_saving_drops_widget_views_from_lessons_only(source, kept):
     notebook = new_notebook(cells=[new_code_cell(source, outputs=[output])])
     before_save({"type": "notebook", "content": notebook}, path="a.ipynb")
     assert (WIDGET_VIEW in notebook.cells[0].outputs[0].data) == kept
+
+
+def test_the_save_hook_loads_no_heavy_library():
+    config = json.loads((ROOT / "ecm_lite/course/handout/saving.json").read_text())
+    [module] = config["ServerApp"]["jpserver_extensions"]
+    code = f"import sys, {module}, ecm_lite.course.saving; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert module in loaded
+    assert not {"numpy", "pandas", "sklearn"} & set(loaded)
 
 
 @pytest.mark.install

@@ -8,7 +8,7 @@ import ipywidgets as widgets
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
-from ecm_lite.course.outputs import Picture, as_html, with_picture
+from ecm_lite.course.machinery.outputs import Picture, as_html, with_picture
 
 
 class Explorer(widgets.VBox):
@@ -33,8 +33,8 @@ class Explorer(widgets.VBox):
 
     Examples
     --------
-    >>> from ecm_lite.course.controls import slider
-    >>> from ecm_lite.course.drawing import new_figure
+    >>> from ecm_lite.course.machinery.controls import slider
+    >>> from ecm_lite.course.machinery.drawing import new_figure
     >>> figure, [ax] = new_figure(("x", "y"))
     >>> def draw(slope):
     ...     ax.plot([0, 1], [0, slope])

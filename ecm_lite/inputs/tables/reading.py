@@ -8,8 +8,8 @@ from pathlib import Path
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from ecm_lite.tables.cells import check_size, read_cells, same_name, split_header
-from ecm_lite.tables.columns import blank_out, convert, odd_cell
+from ecm_lite.inputs.tables.cells import check_size, read_cells, same_name, split_header
+from ecm_lite.inputs.tables.columns import blank_out, convert, odd_cell
 
 
 def read_table(

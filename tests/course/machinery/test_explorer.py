@@ -1,8 +1,8 @@
 import pytest
 
-from ecm_lite.course.controls import slider
-from ecm_lite.course.drawing import headline, new_figure
-from ecm_lite.course.explorer import Explorer
+from ecm_lite.course.machinery.controls import slider
+from ecm_lite.course.machinery.drawing import headline, new_figure
+from ecm_lite.course.machinery.explorer import Explorer
 
 
 def make(**options):

@@ -9,9 +9,9 @@ from sklearn.model_selection import GroupKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from ecm_lite.inputs import seeded
 from ecm_lite.labels import error_thresholds, label_errors
 from ecm_lite.rehearsal import Rehearsal
+from ecm_lite.seeding import seeded
 
 MAX_RECORDS = 50_000
 
@@ -38,10 +38,9 @@ class RiskAssessor:
         table: ArrayLike,
         records: Rehearsal,
         cutoffs: Sequence[float],
-        noise: float,
         seed: int,
     ) -> None:
-        errors = np.where(records.errors > noise, records.errors, 0)
+        errors = np.where(records.errors > records.noise, records.errors, 0)
         self.unit, self.top_risk = errors.mean() or 1.0, errors.max() or 1.0
         kept = np.sort(np.random.default_rng(seed).permutation(len(errors))[:MAX_RECORDS])
         # Scaled and rounded, so that the target's units cannot change the trees.
@@ -52,7 +51,7 @@ class RiskAssessor:
             self.model, table, target, groups=records.row[kept], cv=GroupKFold(3)
         )
         self.ordinary_risks = self.unit * held_out[records.splitter[kept] == 0]
-        self.risk_thresholds = error_thresholds(self.ordinary_risks, cutoffs) + noise
+        self.risk_thresholds = error_thresholds(self.ordinary_risks, cutoffs) + records.noise
 
     def predict_levels(self, table: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
         """Return each query's level, and its risk: the expected absolute error."""

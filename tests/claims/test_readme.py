@@ -1,10 +1,13 @@
 import re
 from pathlib import Path
 
-ROOT = Path(__file__).parents[1]
+from sklearn.model_selection import KFold
+
+ROOT = Path(__file__).parents[2]
 
 
 def test_the_five_line_use_runs(capsys):
     [code] = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.S)
-    exec(code.replace("RandomForestRegressor()", "RandomForestRegressor(5)"), {})
+    quicker = "RandomForestRegressor(5), splitter=KFold(2)"
+    exec(code.replace("RandomForestRegressor()", quicker), {"KFold": KFold})
     assert "[303 rows x 3 columns]\nThe prediction" in capsys.readouterr().out

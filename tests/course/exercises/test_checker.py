@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from ecm_lite.course.checker import all_exercises, check
+from ecm_lite.course.exercises.checker import all_exercises, check
 
 EXERCISES = all_exercises()
 

@@ -7,7 +7,7 @@ from typing import Any
 import ipywidgets as widgets
 from matplotlib.figure import Figure
 
-from ecm_lite.course.drawing import to_png
+from ecm_lite.course.machinery.drawing import to_png
 
 
 def as_html(text: str) -> str:

@@ -1,0 +1,1 @@
+"""Hand the lessons out, and keep saved copies readable."""

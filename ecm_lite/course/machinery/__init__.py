@@ -1,0 +1,1 @@
+"""What every picture and explorer is built from: the look, the controls and the redrawing."""
