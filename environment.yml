@@ -11,6 +11,7 @@ dependencies:
   - joblib>=1.4
   - jupyterlab>=4.2
   - matplotlib-base>=3.9
+  - narwhals>=2.0
   - nbval>=0.11
   - numpy>=2.0
   - openpyxl>=3.1

@@ -27,14 +27,19 @@ def synthetic() -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
     yield "skewed", X, y + random.normal(0, 0.4, len(y))
 
 
-def tuning_splits(folder: Path | None) -> Iterator[tuple[str, str, tuple[np.ndarray, ...]]]:
-    """Yield (set, task, (X, y, X_test, y_test)), adding any CSV files (target last) in a folder."""
+def tuning_sets(folder: Path | None) -> list[tuple[str, np.ndarray, np.ndarray]]:
+    """List (name, X, y) for the synthetic sets, and for any CSV files (target last) in a folder."""
     sets = list(synthetic())
     for path in sorted(folder.glob("*.csv")) if folder else []:
         table = pd.read_csv(path).drop_duplicates()
         values = table.sample(min(len(table), MAX_ROWS), random_state=0).to_numpy(dtype=float)
         sets.append((path.stem, values[:, :-1], values[:, -1]))
-    for name, X, y in sets:
+    return sets
+
+
+def tuning_splits(folder: Path | None) -> Iterator[tuple[str, str, tuple[np.ndarray, ...]]]:
+    """Yield (set, task, (X, y, X_test, y_test))."""
+    for name, X, y in tuning_sets(folder):
         splits = list(task_splits(X))
         for task, _, _, train, test in (splits[each] for each in SPLITS):
             yield name, task, (X[train], y[train], X[test], y[test])

@@ -74,6 +74,8 @@ def upgrade(state: dict[str, Any]) -> dict[str, Any]:
     """Bring an estimator's pickled attributes up to date, so that its answers stay the same."""
     if "_base" not in state:
         return state
+    import numpy as np
+
     from ecm_lite.assessor import LabelAssessor
     from ecm_lite.inputs.checks import Layout
     from ecm_lite.inputs.regressors import CheckedRegressor
@@ -84,7 +86,10 @@ def upgrade(state: dict[str, Any]) -> dict[str, Any]:
 
     old, records = state.pop("_base"), state["rehearsal_"]
     model = state["_model"] = object.__new__(TrainedModel)
-    model.regressor, model.distance = CheckedRegressor(old.regressor), old.distance
+    model.regressor, model.distance = (
+        CheckedRegressor(old.regressor, len(old.targets)),
+        old.distance,
+    )
     model.targets, model.predictions = old.targets, old.fitted
     model.search = NeighbourSearch(old.search.points, old.search.k, old.search.pairwise)
     model.search.rows = old.search.rows
@@ -92,6 +97,9 @@ def upgrade(state: dict[str, Any]) -> dict[str, Any]:
     model.challengers = old.challengers
     model.challengers.regressors = vars(old.challengers).pop("fitted")
     vars(records)["noise"] = rounding_noise(old.targets, old.fitted.dtype)
+    scale = state["_standardiser"]  # the guard of d8fbd9e measured standardised features
+    scale.centres_ = getattr(scale.scaler_, "mean_", np.empty(0))
+    scale.spreads_ = getattr(scale.scaler_, "scale_", np.empty(0))
     state["_layout"] = Layout(*map(state.pop, ("_columns", "_index", "_standardiser")))
     state["_table"] = meta_feature_table(records.near.nearest(state["_k"]), state["_functions"])
     if hasattr(state["assessor_"], "steps"):

@@ -124,14 +124,14 @@ def predict_levels(model: Pipeline, table: ArrayLike) -> tuple[np.ndarray, np.nd
 def apply_guard(
     levels: np.ndarray, risk: np.ndarray, excess: np.ndarray, top_risk: float = NOT_TRUSTED
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Overrule the assessor for queries further from the data than anything rehearsed.
+    """Overrule the assessor for queries further from the data than rehearsal went.
 
     Parameters
     ----------
     levels, risk : ndarray
         The assessor's answers.
     excess : ndarray
-        Each query's distance to the nearest training row, less the largest rehearsed.
+        Each query's distance from the training rows, less the reach.
     top_risk : float, default=2
         The highest risk that the assessor can give. Guarded queries rank above it.
 

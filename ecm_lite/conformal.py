@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ecm_lite.inputs.traps import warn_if_reordered
 from ecm_lite.labels import LEVELS
 
 with warnings.catch_warnings():  # importing crepes changes the warning filters for everyone
@@ -53,6 +54,7 @@ def conformal_intervals(
     """
     if not 0 < confidence < 1:
         raise ValueError(f"confidence must be between 0 and 1, such as 0.9. Got {confidence!r}.")
+    warn_if_reordered(calibration, y_calibration)
     targets = np.ravel(y_calibration).astype(float)
     if len(targets) != len(calibration) or not np.isfinite(targets).all():
         raise ValueError("y_calibration must hold one finite target for each calibration row.")

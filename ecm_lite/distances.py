@@ -1,6 +1,7 @@
 """What "near" means for each kind of regressor."""
 
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -10,8 +11,10 @@ from scipy.sparse import issparse
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.svm import SVR, NuSVR
+from sklearn.utils import check_array
 
 Pairwise = Callable[[np.ndarray, np.ndarray], np.ndarray]
+ENOUGH_ROWS = 3  # one or two rows may be mistakes, so the guard believes nothing that only they say
 
 
 @dataclass
@@ -80,9 +83,9 @@ def fit_distance(distance: str | Pairwise, regressor: Any, X: Any) -> Distance:
     if issparse(inputs):
         return Distance("euclidean")
 
-    inputs = np.asarray(inputs, dtype=float)
-    scaler = StandardScaler().fit(inputs)
-    steps = [*steps, FunctionTransformer(partial(np.asarray, dtype=float)), scaler]
+    as_array = FunctionTransformer(partial(check_array, dtype=float, ensure_all_finite=False))
+    scaler = StandardScaler().fit(inputs := as_array.transform(inputs))
+    steps = [*steps, as_array, scaler]
     if is_rbf:
         return Distance("kernel", np.sqrt(_gamma(core, inputs)) * scaler.scale_, steps)
     strengths = np.abs(np.ravel(core.coef_ if importances is None else importances))
@@ -93,6 +96,15 @@ def fit_distance(distance: str | Pairwise, regressor: Any, X: Any) -> Distance:
     else:
         name, weights = "importances", np.sqrt(strengths)
     return Distance(name, weights / np.sqrt(np.mean(weights**2)), steps)
+
+
+def usual_spread(values: np.ndarray) -> float:
+    """Measure how far values stray from their median, leaving out the wildest 5%. 0 if constant."""
+    gaps = np.sort(np.abs(values - np.median(values)))
+    gaps = gaps[gaps > 1e-14 * np.abs(np.median(values))]  # so that a rare 0/1 flag has a spread
+    if len(gaps) < ENOUGH_ROWS:
+        return 0.0
+    return float(gaps[min(int(0.95 * (len(gaps) - 1)), len(gaps) - ENOUGH_ROWS)])
 
 
 def _unwrap(model: Any) -> tuple[list[Any], Any]:
@@ -108,6 +120,7 @@ def _unwrap(model: Any) -> tuple[list[Any], Any]:
 
 
 def _through(steps: list[Any], X: Any) -> Any:
+    X = deepcopy(X)  # a step may work in place
     for step in steps:
         X = step.transform(X)
     return X

@@ -6,22 +6,20 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, MetaEstimatorMixin, RegressorMixin
-from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted
 
-from ecm_lite._released import upgrade
 from ecm_lite.assessor import apply_guard
 from ecm_lite.distances import Pairwise
 from ecm_lite.explanation import Explanation, Findings, explain_rows
 from ecm_lite.inputs import checks, settings
 from ecm_lite.inputs.cuts import draw_cuts
-from ecm_lite.labels import as_names, error_thresholds, label_errors
+from ecm_lite.inputs.wrapper import RegressorWrapper
+from ecm_lite.labels import above_noise, as_names, error_thresholds, label_errors
 from ecm_lite.meta_features import SIX, MetaFeature, meta_feature_table
 from ecm_lite.rehearsal import rehearse
 
 
-class EmpiricalConfidenceRegressor(MetaEstimatorMixin, RegressorMixin, BaseEstimator):
+class EmpiricalConfidenceRegressor(RegressorWrapper):
     """Wrap a regressor, and mark each prediction Trusted, Cautioned or Not trusted.
 
     Parameters
@@ -40,7 +38,7 @@ class EmpiricalConfidenceRegressor(MetaEstimatorMixin, RegressorMixin, BaseEstim
     splitter : cross-validator or list of them, optional
         Makes the cuts. The default is a `RandomSplitter` and a `ProjectionSplitter`.
     guard : bool, default=True
-        Whether a query further from the data than anything rehearsed is always Not trusted.
+        Whether a query further from the data than rehearsal went is always Not trusted.
     meta_feature_functions : sequence of callables, optional
         Functions of a `Neighbourhood`. The default is `ecm_lite.meta_features.SIX`.
     challengers : sequence of regressors, default=()
@@ -65,7 +63,7 @@ class EmpiricalConfidenceRegressor(MetaEstimatorMixin, RegressorMixin, BaseEstim
     assessor_ : estimator
         The fitted assessor.
     reach_ : float
-        The furthest that any rehearsed row was from its base. The guard starts there.
+        Where the guard starts: a third further than 95% of the rehearsed rows ever were.
 
     Examples
     --------
@@ -115,11 +113,11 @@ class EmpiricalConfidenceRegressor(MetaEstimatorMixin, RegressorMixin, BaseEstim
         Parameters
         ----------
         X : DataFrame or array-like of shape (n_rows, n_features)
-            The features. The regressor gets a DataFrame untouched.
+            The features. The regressor gets a pandas or polars frame untouched.
         y : array-like of shape (n_rows,)
             The target.
         groups : array-like of shape (n_rows,), optional
-            Rows of one group stay on one side of every cut.
+            Rows of one group stay on one side of every cut, those of an inner search included.
         **fit_params
             Passed to the regressor, and sliced for each cut if they have one entry a row.
 
@@ -129,22 +127,23 @@ class EmpiricalConfidenceRegressor(MetaEstimatorMixin, RegressorMixin, BaseEstim
         """
         with checks.all_or_nothing(self):
             self._seed = settings.check(self)
-            rows, self._layout = checks.training_rows(self, X, y, fit_params)
+            rows, self._layout = checks.training_rows(self, X, y, groups, fit_params)
             # 1. Cut the rows many times, at random and along projections.
             cuts = draw_cuts(self.splitter, rows, groups, self._seed, self.n_neighbors)
             # 2. Rehearse: fit on each base, and record each validation row's clues and error.
-            train = settings.trainer(self, rows, cuts, fit_params)
+            train = settings.trainer(self, cuts)
             self.rehearsal_ = rehearse(train, rows, cuts, self.n_jobs, self.progress)
             # 3. Label the errors, and 4. train the assessor on them.
             self._train(self._label())
             # 5. Get ready to assess: fit on all rows, and note where the guard starts.
-            self._model, self.reach_ = train(rows), float(self.rehearsal_.remoteness.max())
+            self._model, self.reach_ = train(rows), self.rehearsal_.reach()
             self.estimator_ = self._model.regressor.regressor_
+        checks.warn_of_traps(self, rows, groups)
         return self
 
     def _label(self) -> np.ndarray:
-        errors = self.rehearsal_.errors
-        self.thresholds_ = error_thresholds(errors, self.cutoffs) + self.rehearsal_.noise
+        errors, noise = self.rehearsal_.errors, self.rehearsal_.noise
+        self.thresholds_ = above_noise(error_thresholds(errors, self.cutoffs), noise)
         return label_errors(errors, self.thresholds_)
 
     def _train(self, labels: np.ndarray) -> None:
@@ -235,15 +234,8 @@ class EmpiricalConfidenceRegressor(MetaEstimatorMixin, RegressorMixin, BaseEstim
         near, index = near.nearest(self._k), checks.index_of(queries.X)
         table = meta_feature_table(near, self._functions).set_axis(index)
         levels, risk = self.assessor_.predict_levels(table)
-        excess = (self._model.remoteness(queries) - self.reach_) * self.guard
+        excess = self._model.remoteness(queries) - self.reach_
+        excess = np.where(queries.unseen.any(axis=1), excess.clip(1), excess) * self.guard
         levels, risk = apply_guard(levels, risk, excess, self.assessor_.top_risk)
         verdicts = {"prediction": near.prediction, "level": as_names(levels), "risk": risk}
         return Findings(queries, near, found, table, excess > 0, pd.DataFrame(verdicts, index))
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(upgrade(state))
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = get_tags(self.estimator).input_tags.allow_nan
-        return tags

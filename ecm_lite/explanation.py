@@ -60,7 +60,8 @@ def explain_rows(
     found: Findings, rehearsed: pd.DataFrame, functions: Sequence[MetaFeature], layout: Layout
 ) -> Explanation:
     """Explain each query, given the meta-features of the rehearsed records."""
-    verdicts, near, unseen = found.verdicts, found.near, layout.unseen(found.queries.X)
+    verdicts, near = found.verdicts, found.near
+    unseen = pd.DataFrame(found.queries.unseen, columns=layout.columns)
     sentences, unusual, k = [], [], near.distances.shape[1]
     for i, (query, verdict) in enumerate(verdicts.iterrows()):
         high = _unusual_values(found.table.iloc[i], rehearsed)
@@ -99,9 +100,9 @@ def _describe(
     """Write one query's sentence. A meta-feature is put in words by its docstring."""
     opening = f"The prediction {verdict['prediction']:.4g} is {verdict['level']}"
     if guarded and unseen:
-        return f"{opening}: the training rows never had such a value in the columns {unseen}."
+        return f"{opening}: training had next to no rows with its value in the columns {unseen}."
     if guarded:
-        return f"{opening}: this row is further from the training rows than any rehearsed."
+        return f"{opening}: this row is further from the training rows than rehearsal went."
     words = {name_of(function): _in_words(function) for function in functions}
     reasons = [
         f"{words[name]} (above {int(share * 100)}% of rehearsed cases)"

@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, DTypeLike
 
+from ecm_lite.distances import usual_spread
+
 LEVELS = ("Trusted", "Cautioned", "Not trusted")
 TRUSTED, CAUTIONED, NOT_TRUSTED = range(3)
 
@@ -68,6 +70,13 @@ def as_names(codes: ArrayLike) -> pd.Categorical:
 
 
 def rounding_noise(y: np.ndarray, prediction_type: DTypeLike) -> float:
-    """Return the size below which a difference between errors is only floating-point noise."""
-    precision = max(np.finfo(np.result_type(each, np.float32)).eps for each in (y, prediction_type))
-    return float(max(1e-9 * y.std(), float(precision) ** 0.75 * np.abs(y).max()))
+    """Return the size below which an error is only floating-point noise."""
+    step = max(float(np.finfo(np.result_type(each, "f4")).eps) for each in (y, prediction_type))
+    size = abs(float(np.median(y)))
+    # The last digit of a typical target, and the few digits of its spread that arithmetic loses.
+    return step * size + max(step**0.75, 1e-9) * (usual_spread(y) or size * (np.ptp(y) == 0))
+
+
+def above_noise(thresholds: np.ndarray, noise: float) -> np.ndarray:
+    """Raise thresholds just enough that rounding noise is not ranked."""
+    return np.maximum(thresholds + np.minimum(noise, thresholds / 1000), noise)

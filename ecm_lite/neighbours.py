@@ -9,6 +9,7 @@ from sklearn.utils import gen_batches
 from ecm_lite.distances import Pairwise
 
 DECIMALS = 9  # distances that agree this far are tied, and the earlier row wins
+MAX_TIES = 32  # times k: a longer tie is not followed to its end, which could take n x n steps
 BATCH_CELLS = 4_000_000  # the most numbers held at once
 
 
@@ -32,12 +33,13 @@ class NeighbourSearch:
     """
 
     def __init__(self, points: np.ndarray, k: int, pairwise: Pairwise | None = None) -> None:
+        columns = [*range(points.shape[1])]
         # Copies of a point after the k-th can never win a tie, and would slow the search.
-        copy_number = pd.DataFrame(points).groupby(list(range(points.shape[1]))).cumcount()
+        copy_number = pd.DataFrame(points.round(DECIMALS + 1)).groupby(columns).cumcount()
         self.rows = np.flatnonzero(copy_number < k)
         self.points, self.k, self.pairwise = points[self.rows], k, pairwise
         # SciPy's tree is the quickest search in few dimensions, and brute force in many.
-        self.tree = KDTree(self.points, 32, balanced_tree=False) if points.shape[1] < 17 else None
+        self.tree = KDTree(self.points, 32, balanced_tree=False) if len(columns) < 17 else None
 
     def find(self, queries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the distances and the positions of the neighbours, nearest first."""
@@ -54,7 +56,7 @@ class NeighbourSearch:
             found[batch] = np.take_along_axis(candidates, order, 1)
             # A tie that reaches the last candidate may go on beyond it: look wider.
             tied = batch.start + np.flatnonzero(distances[batch, -1] == lengths.max(axis=1))
-            if len(tied) and width < len(self.points):
+            if len(tied) and width < min(len(self.points), MAX_TIES * self.k):
                 distances[tied], found[tied] = self._find(queries[tied], 2 * width)
         return distances, found
 

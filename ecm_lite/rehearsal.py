@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.utils.parallel import Parallel, delayed
 from tqdm.auto import tqdm
 
-from ecm_lite.distances import Pairwise, fit_distance
+from ecm_lite.distances import ENOUGH_ROWS, Pairwise, fit_distance
 from ecm_lite.labels import rounding_noise
 from ecm_lite.meta_features import Neighbourhood
 from ecm_lite.neighbours import NeighbourSearch
@@ -27,7 +28,7 @@ class TrainedModel:
         self.distance = fit_distance(distance, self.regressor, rows.X)
         points = self.distance.points(rows.X, rows.standardised)
         self.search = NeighbourSearch(points, k, self.distance.pairwise)
-        self.plain_search = NeighbourSearch(rows.standardised, 1)
+        self.plain_search = NeighbourSearch(rows.robust, min(ENOUGH_ROWS, len(rows.y)))
         self.challengers = challengers.trained_on(rows)
 
     def describe(self, queries: Rows) -> tuple[Neighbourhood, np.ndarray]:
@@ -45,8 +46,8 @@ class TrainedModel:
         return near, found
 
     def remoteness(self, queries: Rows) -> np.ndarray:
-        """Measure the Euclidean distance to the nearest row, which no weight or kernel hides."""
-        return self.plain_search.find(queries.standardised)[0][:, 0].round(5)
+        """Measure the plain distance to the third nearest row, which no weight or kernel hides."""
+        return self.plain_search.find(queries.robust)[0][:, -1].round(5)
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class Rehearsal:
     errors : ndarray
         Its absolute error.
     remoteness : ndarray
-        Its Euclidean distance to the nearest base row, on standardised features.
+        Its distance to the third nearest base row, on the guard's scale.
     row, cut, splitter : ndarray of int
         Its position in the training set, its cut, and which splitter made that cut.
     noise : float
@@ -74,6 +75,11 @@ class Rehearsal:
     cut: np.ndarray
     splitter: np.ndarray
     noise: float
+
+    def reach(self) -> float:
+        """Go a third further than 95% of the rows ever were from their base."""
+        furthest = pd.Series(self.remoteness).groupby(self.row).max()
+        return 4 / 3 * float(furthest.quantile(0.95, interpolation="lower"))
 
 
 def rehearse(
@@ -93,9 +99,13 @@ def rehearse(
     running = Parallel(n_jobs=n_jobs, return_as="generator")(delayed(run)(*cut) for cut in cuts)
     shown = tqdm(running, "Rehearsing", len(cuts), unit="cut", disable=not progress)
     nears, remoteness, types = zip(*shown, strict=True)
-    near = Neighbourhood(**{n: np.concatenate([vars(e)[n] for e in nears]) for n in vars(nears[0])})
     row = np.concatenate([validation for _, validation in cuts])
     cut = np.repeat(range(len(cuts)), [len(validation) for _, validation in cuts])
-    splitter = np.repeat(range(len(cuts_by_splitter)), [len(each) for each in cuts_by_splitter])
-    errors, noise = np.abs(near.prediction - rows.y[row]), rounding_noise(rows.y, types[0])
-    return Rehearsal(near, errors, np.concatenate(remoteness), row, cut, splitter[cut], noise)
+    splitter = np.repeat(range(len(cuts_by_splitter)), [len(e) for e in cuts_by_splitter])[cut]
+    remote = np.concatenate(remoteness)
+    # The easiest splitter comes first, so that the order in which they were listed cannot matter.
+    order = np.argsort(pd.Series(remote).groupby(splitter).transform("mean").array, kind="stable")
+    pooled = {key: np.concatenate([vars(e)[key] for e in nears])[order] for key in vars(nears[0])}
+    remote, row, cut, splitter = (each[order] for each in (remote, row, cut, splitter))
+    near, noise = Neighbourhood(**pooled), rounding_noise(rows.y, types[0])
+    return Rehearsal(near, np.abs(near.prediction - rows.y[row]), remote, row, cut, splitter, noise)

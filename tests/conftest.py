@@ -55,3 +55,11 @@ def data():
     random = np.random.default_rng(0)
     X = random.normal(size=(120, 3))
     return X, 3 * X[:, 0] + X[:, 1] ** 2 + random.normal(size=120) * np.exp(X[:, 1] / 2)
+
+
+@pytest.fixture(scope="session")
+def plain():
+    """300 rows of three normal features, y = 3a + b and even noise of 0.3. Do not change it."""
+    random = np.random.default_rng(0)
+    X = random.normal(size=(300, 3))
+    return X, 3 * X[:, 0] + X[:, 1] + random.normal(0, 0.3, 300)

@@ -1,13 +1,18 @@
+from decimal import Decimal
+
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.linear_model import LinearRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 from ecm_lite import EmpiricalConfidenceRegressor, ProjectionSplitter, RandomSplitter
 from ecm_lite.labels import error_thresholds, label_errors
 
-pytestmark = pytest.mark.filterwarnings("ignore:Only .* rehearsed errors")
+pytestmark = pytest.mark.filterwarnings("ignore:Only .* rehearsed errors", "ignore:.* rows repeat")
 factors = st.floats(-6, 6).map(lambda power: 10**power)
 
 
@@ -62,3 +67,38 @@ def test_every_cut_is_disjoint_and_whole(table, splitter, n_groups):
         assert sorted([*base, *validation]) == list(range(len(X)))
         assert len(base) and len(validation)
         assert not set(groups[base]) & set(groups[validation])
+
+
+@settings(max_examples=3)
+@given(tables(least_rows=40))
+def test_the_container_and_the_number_type_do_not_change_the_levels(make, table):
+    X, y = (np.round(64 * each) for each in table)  # whole numbers, which every type holds exactly
+    ecm = make(
+        make_pipeline(FunctionTransformer(lambda rows: np.asarray(rows, float)), LinearRegression())
+    )
+    expected = ecm.fit(X, y).assess(X + 7)["level"]
+    for convert in (
+        lambda rows: rows.astype(int).tolist(),
+        lambda rows: np.asfortranarray(rows, "float32"),
+        lambda rows: pd.DataFrame(rows).astype("Int64"),
+        lambda rows: pd.DataFrame(rows).map(Decimal),
+    ):
+        assert ecm.fit(convert(X), y.tolist()).assess(convert(X + 7))["level"].equals(expected)
+
+
+@settings(max_examples=3)
+@given(tables(least_rows=40))
+def test_the_order_of_the_splitters_does_not_matter(make, table):
+    splitters = [RandomSplitter((3,)), ProjectionSplitter((1,), 3)]
+    one, other = (make(splitter=splitters[::step]).fit(*table) for step in (1, -1))
+    assert one.assess(table[0] + 0.5).equals(other.assess(table[0] + 0.5))
+
+
+@settings(max_examples=3)
+@given(tables(), factors)
+def test_assess_predict_and_explain_agree(make, table, stretch):
+    ecm, queries = make().fit(*table), table[0][:6] * stretch
+    assessed = ecm.assess(queries)
+    assert assessed["prediction"].tolist() == ecm.predict(queries).tolist()
+    for line, row in zip(ecm.explain(queries).sentence.split("\n"), assessed.values, strict=True):
+        assert line.startswith(f"The prediction {row[0]:.4g} is {row[1]}")

@@ -1,14 +1,17 @@
-"""Pictures for lesson 09: four ways for Trusted to be wrong."""
+"""Pictures for lesson 09: five ways for Trusted to be wrong."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 
 from ecm_lite import EmpiricalConfidenceRegressor
 from ecm_lite.course.machinery import controls
 from ecm_lite.course.machinery import drawing as d
 from ecm_lite.course.machinery.explorer import Explorer
+from ecm_lite.course.maps import MAP, PLANE
 from ecm_lite.course.toys import true_line
 
 BEAM = ("Load, x (tonnes)", "Sag, y (mm)")
@@ -59,6 +62,37 @@ def plot_far(ecms: dict[str, Any], x: np.ndarray, truth: np.ndarray) -> None:
     key = d.line("truth", d.GREEN, "--"), d.dot("training range", d.GREY, "s")
     d.legend(figure, *key, levels=True)
     d.show(figure, "Predictions far beyond the training range, marked by level, and the truth.")
+
+
+def explore_bad_cell(
+    ecm: EmpiricalConfidenceRegressor, X: np.ndarray, y: np.ndarray, naive_guard: Callable[..., Any]
+) -> Explorer:
+    """Spoil one training cell, and map the levels under a naive guard and under ours."""
+    figure, axes = d.new_figure(MAP, MAP, sharey=True)
+    queries = PLANE * [1, 4]
+    for ax, title in zip(axes, ("A guard that believes every row", "Our guard"), strict=True):
+        ax.set(xlim=(-5.3, 5.3), ylim=(-17, 17), title=title)
+    d.legend(figure, d.dot("training rows", d.INK, "."), levels=True)
+    far = np.abs(queries[:, 1]) > 10
+
+    def draw(mistake: int) -> str:
+        spoilt = X.copy()
+        spoilt[0, 1] += mistake
+        fitted = clone(ecm).fit(spoilt, y)
+        unguarded = d.codes_of(fitted.retune(guard=False).assess(queries))
+        naive = np.where(naive_guard(spoilt, queries), 2, unguarded)
+        trusted = []
+        for ax, codes in zip(axes, (naive, d.codes_of(fitted.assess(queries))), strict=True):
+            d.level_points(ax, queries[:, 0], queries[:, 1], codes, 4, alpha=0.55)
+            d.points(ax, spoilt[:, 0], spoilt[:, 1], d.INK, markersize=2.5)
+            trusted.append(np.mean(codes[far] == 0))
+        return "Trusted where x2 is beyond ±10: {:.0%} on the left, {:.0%} on the right.".format(
+            *trusted
+        )
+
+    slider = controls.slider("Added to one x2 cell", 0, 0, 50, 5)
+    alt = "Maps of the levels far above and below the data, under a naive guard and under ours."
+    return Explorer(figure, draw, {"mistake": slider}, alt, slow=True)
 
 
 def plot_twins(trusted_mse: pd.Series) -> None:

@@ -1,17 +1,24 @@
 """Check the user's data, so that the stages can trust their arguments."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from copy import deepcopy
+from dataclasses import dataclass, replace
 from typing import Any
 
+import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_scalar
 from scipy.sparse import issparse
 from sklearn.utils.validation import check_array, column_or_1d, validate_data
 
-from ecm_lite.inputs.encoding import Standardiser
+from ecm_lite.inputs import traps
+from ecm_lite.inputs.arguments import sort_arguments
+from ecm_lite.inputs.encoding import Standardiser, as_pandas
+from ecm_lite.inputs.regressors import check_regressor
+from ecm_lite.inputs.threads import thread_pools
 from ecm_lite.rows import Rows
 
 MIN_ROWS = 10
@@ -26,47 +33,58 @@ class Layout:
     standardiser: Standardiser
 
     def checked(self, model: Any, X: Any) -> Any:
-        """Return queries as a DataFrame or a 2-D array, if they have the training columns."""
+        """Return queries as a data frame or a 2-D array, if they have the training columns."""
         X = _check_features(X)
-        if self.columns and isinstance(X, pd.DataFrame):
-            _check_columns(list(X.columns), self.columns)
+        if self.columns and (columns := _columns_of(X)):
+            _check_columns(columns, self.columns)
         return validate_data(model, X, reset=False, skip_check_array=True)
 
-    def rows(self, X: Any, *known: Any) -> Rows:
+    def rows(self, X: Any) -> Rows:
         """Encode checked rows for the stages."""
-        return Rows(X, self.standardiser.transform(X), *known)
-
-    def unseen(self, X: Any) -> pd.DataFrame:
-        """Mark the cells of X that hold something which training never showed."""
-        return pd.DataFrame(self.standardiser.unseen(X), columns=self.columns)
+        return Rows(X, *self.standardiser.encode(X))
 
 
-def training_rows(model: Any, X: Any, y: Any, fit_params: dict[str, Any]) -> tuple[Rows, Layout]:
+def training_rows(
+    model: Any, X: Any, y: Any, groups: Any, fit_params: dict[str, Any]
+) -> tuple[Rows, Layout]:
     """Check and encode the arguments of `fit`."""
+    check_regressor(model.estimator)
+    traps.warn_if_reordered(X, y, stacklevel=4)
     X = validate_data(model, _check_features(X), skip_check_array=True)
-    y = check_target(y, len(X)).copy()
-    columns = list(X.columns) if isinstance(X, pd.DataFrame) else None
-    layout = Layout(columns, index_of(X), Standardiser().fit(X))
-    per_row = {
-        name: np.asarray(value)
-        for name, value in fit_params.items()
-        if np.shape(value)[:1] == (len(y),)
-    }
-    return layout.rows(X, y, per_row), layout
+    y = _check_target(y, len(X)).copy()
+    layout = Layout(_columns_of(X), index_of(X), Standardiser().fit(X))
+    per_row, shared = sort_arguments(model.estimator, fit_params, groups, len(y))
+    return replace(layout.rows(X), y=y, per_row=per_row, shared=shared), layout
+
+
+def warn_of_traps(model: Any, rows: Rows, groups: Any) -> None:
+    """Tell the user of anything in a finished fit that will make its levels mislead."""
+    notes = traps.table_traps(rows.X, rows.y, groups, model._layout.standardiser.text_)
+    notes.append(traps.lost_fit_note(model.estimator, deepcopy(rows.X), model._model.predictions))
+    for note in filter(None, notes):
+        warnings.warn(note, stacklevel=3)
+
+
+def _columns_of(X: Any) -> list[Any] | None:
+    if isinstance(X, pd.DataFrame):  # narwhals refuses repeated names
+        return list(X.columns)
+    return nw.from_native(X).columns if nw.dependencies.is_into_dataframe(X) else None
 
 
 def _check_features(X: Any) -> Any:
     if issparse(X) or (isinstance(X, pd.DataFrame) and hasattr(X, "sparse")):
         raise TypeError("Sparse X is not supported. If it fits in memory, make it dense first.")
-    if not isinstance(X, pd.DataFrame):
+    if hasattr(X, "collect_schema") and not hasattr(X, "shape"):
+        raise TypeError("X is a lazy frame, which has no rows yet. Pass X.collect().")
+    if _columns_of(X) is None:
         X = check_array(X, dtype=None, ensure_all_finite=False, input_name="X")
-    elif X.empty:
+    table = as_pandas(X)
+    if table.empty:
         raise ValueError(f"X has shape {X.shape}. Pass at least one row and one column.")
-    table = pd.DataFrame(X)
-    if not table.loc[:, table.dtypes == np.dtype(object)].map(is_scalar).all(axis=None):
+    objects = table.loc[:, table.dtypes == np.dtype(object)]
+    if not objects.map(is_scalar).all(axis=None):
         raise TypeError("Each cell of the X argument must be one string or number, not a list.")
-    infinite = np.isinf(table.select_dtypes("floating").astype(float)).any()
-    if infinite.any():
+    if (infinite := table.isin([np.inf, -np.inf]).any()).any():
         raise ValueError(
             f"X holds infinity in the columns {list(infinite.index[infinite])}. "
             "Correct those cells, or replace them with NaN."
@@ -83,7 +101,7 @@ def _check_columns(given: list[Any], fitted: list[Any]) -> None:
     raise ValueError(f"The columns of X differ from those at fit: {fault}. Pass X[{fitted}].")
 
 
-def check_target(y: Any, n_rows: int) -> np.ndarray:
+def _check_target(y: Any, n_rows: int) -> np.ndarray:
     """Return y as a flat array of finite numbers, one for each row."""
     if y is None:
         raise ValueError("An ECM requires y to be passed, but the target y is None.")
@@ -112,10 +130,12 @@ def index_of(X: Any) -> pd.Index:
 
 @contextmanager
 def all_or_nothing(model: Any) -> Iterator[None]:
-    """Put a model back as it was if its fit fails or is interrupted."""
+    """Put a model back as it was if its fit fails, and the thread settings in any case."""
     before = dict(vars(model))
     try:
-        yield
+        # Cuts that run in threads can restore each other's temporary limits in the wrong order.
+        with thread_pools().limit(limits=None):
+            yield
     except BaseException:
         model.__dict__ = before
         raise

@@ -12,7 +12,7 @@ from sklearn.base import is_regressor
 from sklearn.utils.validation import check_random_state
 
 from ecm_lite.assessor import fit_assessor
-from ecm_lite.inputs.regressors import CheckedDistance, CheckedRegressor, check_regressor
+from ecm_lite.inputs.regressors import CheckedDistance, CheckedRegressor
 from ecm_lite.recommendation.assessor import RiskAssessor
 from ecm_lite.recommendation.challengers import Challengers
 from ecm_lite.rehearsal import TrainedModel
@@ -47,18 +47,17 @@ def changed(model: Any, changes: dict[str, Any]) -> Any:
     return model
 
 
-def trainer(
-    model: Any, rows: Rows, cuts: list[list[Cut]], fit_params: dict[str, Any]
-) -> Callable[[Rows], TrainedModel]:
+def trainer(model: Any, cuts: list[list[Cut]]) -> Callable[[Rows], TrainedModel]:
     """Give `TrainedModel` the arguments that every cut shares."""
-    distance = CheckedDistance(model.distance) if callable(model.distance) else model.distance
-    if distance == "auto" and model._layout.standardiser.text_:
+    distance, encoding = model.distance, model._layout.standardiser
+    if callable(distance):
+        distance = CheckedDistance(distance, len(encoding.measured_), encoding.has_blanks_.sum())
+    elif encoding.text_:
         distance = "euclidean"
-    shared = {name: value for name, value in fit_params.items() if name not in rows.per_row}
     smallest_base = min(len(base) for each in cuts for base, _ in each)
     return partial(
         TrainedModel,
-        regressor=CheckedRegressor(check_regressor(model.estimator, model._seed), shared),
+        regressor=CheckedRegressor(seeded(model.estimator, model._seed), len(model._layout.index)),
         k=min(max(model.n_neighbors, model.max_neighbors), smallest_base),
         distance=distance,
         challengers=Challengers([seeded(each, model._seed) for each in model.challengers]),

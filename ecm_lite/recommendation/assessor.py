@@ -9,7 +9,7 @@ from sklearn.model_selection import GroupKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from ecm_lite.labels import error_thresholds, label_errors
+from ecm_lite.labels import above_noise, error_thresholds, label_errors
 from ecm_lite.rehearsal import Rehearsal
 from ecm_lite.seeding import seeded
 
@@ -19,7 +19,7 @@ MAX_RECORDS = 50_000
 class RiskAssessor:
     """A regressor from meta-features to the absolute error.
 
-    The cut-offs apply to its held-out risks on the first splitter's records, which by default are
+    The cut-offs apply to its held-out risks on the easiest splitter's records, which by default are
     the random cuts. So on ordinary rows the levels come out near 80/15/5.
 
     Attributes
@@ -47,11 +47,12 @@ class RiskAssessor:
         table, target = np.asarray(table)[kept], (errors[kept] / self.unit).round(6)
         self.model = make_pipeline(StandardScaler(), seeded(regressor, seed)).fit(table, target)
         # A row recurs in several records, so it must be held out with all of them.
-        held_out = cross_val_predict(
-            self.model, table, target, groups=records.row[kept], cv=GroupKFold(3)
+        folds = GroupKFold(3).split(table, groups=records.row[kept])
+        held_out = cross_val_predict(self.model, table, target, cv=list(folds))
+        self.ordinary_risks = self.unit * held_out[records.splitter[kept] == records.splitter[0]]
+        self.risk_thresholds = above_noise(
+            error_thresholds(self.ordinary_risks, cutoffs), records.noise
         )
-        self.ordinary_risks = self.unit * held_out[records.splitter[kept] == 0]
-        self.risk_thresholds = error_thresholds(self.ordinary_risks, cutoffs) + records.noise
 
     def predict_levels(self, table: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
         """Return each query's level, and its risk: the expected absolute error."""

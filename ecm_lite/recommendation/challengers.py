@@ -2,17 +2,14 @@
 
 import warnings
 from collections.abc import Sequence
-from functools import cache
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
-from threadpoolctl import ThreadpoolController
 
+from ecm_lite.inputs.threads import thread_pools
 from ecm_lite.rows import Rows
-
-_thread_pools = cache(ThreadpoolController)
 
 
 class Challengers:
@@ -30,7 +27,7 @@ class Challengers:
         # A neural network magnifies last-digit noise. Rounded inputs and one thread keep its
         # answer the same whatever the units, and whatever n_jobs.
         features, target = rows.features.round(6), ((y - centre) / scale).round(6)
-        with warnings.catch_warnings(), _thread_pools().limit(limits=1):
+        with warnings.catch_warnings(), thread_pools().limit(limits=1):
             # They are stopped early on purpose, and may be sized for more rows than a base has.
             warnings.simplefilter("ignore", ConvergenceWarning)
             warnings.filterwarnings("ignore", "n_components > n_samples")
@@ -41,6 +38,6 @@ class Challengers:
         """Return one column for each challenger, in the target's units."""
         if not self.regressors:
             return np.empty((len(queries.features), 0))
-        with _thread_pools().limit(limits=1):
+        with thread_pools().limit(limits=1):
             opinions = [each.predict(queries.features.round(6)) for each in self.regressors]
         return self.centre + self.scale * np.column_stack(opinions)

@@ -112,3 +112,13 @@ def test_13_the_warnings_help_and_the_cost_rule_lands_near_the_cheapest_point(se
     assert retuned.assessor_.risk_thresholds == pytest.approx([100, 200], rel=0.02)
     by_rule = (risk > 100).astype(int) + (risk > 200)
     assert (codes_of(retuned.assess(X.iloc[test])) == by_rule).mean() > 0.98
+
+
+@seeds
+def test_09_one_bad_cell_lets_nothing_far_through(seed):
+    X, y = cloud_data(seed)
+    far = np.array([[x1, x2] for x1 in range(-5, 6) for x2 in (-16, -11, 11, 16)])
+    for mistake in (0, 15, 50):
+        spoilt = X + mistake * (np.arange(X.size).reshape(X.shape) == 1)
+        ecm = EmpiricalConfidenceRegressor(LinearRegression()).fit(spoilt, y)
+        assert (codes_of(ecm.assess(far)) == 2).all()

@@ -99,6 +99,7 @@ def test_columns_of_shape_n_by_1_are_flattened(make, data):
     )
 
 
+@pytest.mark.filterwarnings("ignore:.* rows repeat")
 def test_identical_rows(make):
     random = np.random.default_rng(0)
     X = np.repeat(random.normal(1000, 1, size=(15, 20)), 6, axis=0)

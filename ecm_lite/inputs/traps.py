@@ -1,0 +1,107 @@
+"""Spot set-ups that run without complaint, and give levels that mislead."""
+
+import re
+import warnings
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
+from sklearn.exceptions import NotFittedError
+from sklearn.utils.validation import check_is_fitted
+
+from ecm_lite.inputs.encoding import as_pandas
+
+MIN_ROWS = 20  # with fewer, any of these patterns may be chance
+MAX_REPEATS = 0.1
+
+
+def table_traps(X: Any, y: np.ndarray, groups: Any, text: list[int]) -> list[str]:
+    """Describe each trap in a training table, given the positions of its text columns."""
+    table = as_pandas(X).reset_index(drop=True)
+    if len(table) < MIN_ROWS:
+        return []
+    columns = [table.iloc[:, i] for i in range(table.shape[1])]
+    is_id = [len(columns) > 1 and looks_like_id(c, i in text) for i, c in enumerate(columns)]
+    notes = [missing_code_note(each) for each in (*columns, pd.Series(y, name="y"))]
+    if any(is_id):
+        notes.append(
+            f"The columns {list(table.columns[is_id])} look like ids. Distances use every column, "
+            "even one that the regressor drops, so new ids make new rows look far. Leave them out."
+        )
+    if not all(is_id) and (share := _repeats(table.loc[:, ~np.array(is_id)], groups)) > MAX_REPEATS:
+        notes.append(
+            f"{share:.0%} of the rows repeat an earlier row's features. Copies on both sides of a "
+            "cut make rehearsal too easy. Drop them, or pass groups= to keep them together."
+        )
+    return [note for note in notes if note]
+
+
+def looks_like_id(column: pd.Series, is_text: bool) -> bool:
+    """Say whether a column names its rows: text that seldom recurs, or a serial number."""
+    if is_text:
+        return column.nunique() > len(column) / 2
+    if not is_numeric_dtype(column) or not column.is_unique or (column.astype(float) % 1).any():
+        return False
+    is_dense = column.max() - column.min() < 2 * len(column)
+    return is_dense or bool(re.search(r"(?i:(\b|_)id)$|[a-z]I[dD]$", str(column.name)))
+
+
+def missing_code_note(column: pd.Series) -> str:
+    """Point out a whole number far beyond the rest, which is all nines or keeps recurring."""
+    if column.dtype.kind not in "iuf":
+        return ""
+    values, counts = np.unique(column.dropna().to_numpy(dtype=float), return_counts=True)
+    if len(values) < 4:
+        return ""
+    for end, rest in [(0, values[1:]), (-1, values[:-1])]:
+        code, width = values[end], np.ptp(np.quantile(rest, [0.05, 0.95]))
+        is_apart = np.abs(rest - code).min() > 2 * width
+        is_nines = re.fullmatch(r"9{2,}", f"{abs(code):.0f}")
+        if is_apart and code % 1 == 0 and (is_nines or (counts[end] >= 3 and code != 0)):
+            return (
+                f"The column {column.name!r} is {code:.0f} in {counts[end]} of its rows, far from "
+                "its other values. If that is a code for missing, replace it with NaN."
+            )
+    return ""
+
+
+def _repeats(table: pd.DataFrame, groups: Any) -> float:
+    """Give the share of rows that repeat one in another group, unless chance explains them."""
+    codes = np.column_stack([pd.factorize(column)[0] for _, column in table.items()])
+    repeats = pd.DataFrame(codes).duplicated().mean()
+    # Columns with few values make equal rows by themselves, and will among the queries too.
+    by_chance = pd.DataFrame(np.random.default_rng(0).permuted(codes, axis=0)).duplicated().mean()
+    together = (
+        0 if groups is None else pd.DataFrame(codes).assign(g=list(groups)).duplicated().mean()
+    )
+    return repeats - together if repeats > 2 * by_chance else 0
+
+
+def lost_fit_note(given: Any, X: Any, refitted: np.ndarray) -> str:
+    """Say so if the user's regressor was fitted, and predicts otherwise than its refitted copy."""
+    try:
+        check_is_fitted(given)
+    except (NotFittedError, TypeError):
+        return ""
+    try:
+        if np.allclose(np.ravel(given.predict(X)), refitted, rtol=0, atol=1e-6 * refitted.std()):
+            return ""
+    except ValueError:  # fitted on other columns
+        pass
+    return (
+        "The regressor was already fitted, but an ECM fits a fresh copy, which predicts otherwise. "
+        "Give the ECM all the rows that the regressor had, or pass sklearn.clone(regressor)."
+    )
+
+
+def warn_if_reordered(table: Any, y: Any, stacklevel: int = 3) -> None:
+    """Warn if y has the table's index labels in another order, since rows pair by position."""
+    if not isinstance(table, pd.DataFrame) or not isinstance(y, pd.Series | pd.DataFrame):
+        return
+    if not table.index.equals(y.index) and set(table.index) == set(y.index):
+        warnings.warn(
+            "The targets have the table's index labels in another order, but are paired with its "
+            "rows by position. Pass y.loc[table.index], or y.to_numpy() if the order is right.",
+            stacklevel=stacklevel,
+        )
