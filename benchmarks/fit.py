@@ -1,11 +1,18 @@
-"""What an ECM adds to its regressor fits, on Airfoil with a 100-tree forest."""
+"""What an ECM adds to its regressor fits on Airfoil, and what `recommended` costs on Concrete."""
+
+import pickle
+from functools import partial
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.gaussian_process import GaussianProcessRegressor, kernels
+from sklearn.linear_model import LinearRegression
+from sklearn.preprocessing import scale
 from timing import compare
 
-from ecm_lite import EmpiricalConfidenceRegressor, load_dataset
+from ecm_lite import EmpiricalConfidenceRegressor, load_dataset, recommended
 from ecm_lite.evaluation.regressors import make_regressor
+from ecm_lite.recommendation.gaussian_process import SEARCH_ROWS, GaussianProcess
 
 X, y = load_dataset("airfoil")
 forest = make_regressor("forest")
@@ -28,3 +35,16 @@ def fit() -> None:
 
 print(f"fit over its {len(parts)} bare regressor fits: {compare(fit, bare_fits, 7)}")
 print(f"fit over a change of k: {compare(fit, lambda: ecm.retune(n_neighbors=10), 3)}")
+
+X, y = load_dataset("concrete")
+for regressor, rounds in [(LinearRegression(), 7), (forest, 3)]:
+    best, default = recommended(regressor), EmpiricalConfidenceRegressor(regressor)
+    ratio = compare(partial(best.fit, X, y), partial(default.fit, X, y), rounds)
+    print(f"recommended over the default, with {regressor}: {ratio}")
+    print(f"    its pickle: {len(pickle.dumps(best)) / 1e6:.1f} MB")
+
+sample = scale(X)[:SEARCH_ROWS], scale(y)[:SEARCH_ROWS]
+kernel = 1 * kernels.Matern(np.full(X.shape[1], 5.0)) + kernels.WhiteKernel(0.1)
+theirs, ours = GaussianProcessRegressor(kernel), GaussianProcess()
+ratio = compare(partial(theirs.fit, *sample), partial(ours.fit, *sample), 3)
+print(f"scikit-learn's Gaussian process over ours: {ratio}")

@@ -11,7 +11,7 @@ from sklearn.base import clone
 from sklearn.linear_model import LinearRegression
 from timing import compare
 
-from ecm_lite import EmpiricalConfidenceRegressor, load_dataset
+from ecm_lite import EmpiricalConfidenceRegressor, load_dataset, recommended
 from ecm_lite.evaluation.regressors import make_regressor
 
 
@@ -22,18 +22,20 @@ def data(n_rows: int, n_features: int = 5) -> tuple[np.ndarray, np.ndarray]:
     return X, X.sum(axis=1) + random.normal(0, np.exp(X[:, 0] / 2))
 
 
-def fit_and_assess(n_rows: int, n_features: int = 5, **settings: Any) -> Any:
+def fit_and_assess(
+    n_rows: int, n_features: int = 5, make: Any = EmpiricalConfidenceRegressor, **settings: Any
+) -> Any:
     """Fit on some rows and assess as many."""
     X, y = data(n_rows, n_features)
-    ecm = EmpiricalConfidenceRegressor(LinearRegression(), **settings).fit(X, y)
+    ecm = make(LinearRegression(), **settings).fit(X, y)
     ecm.assess(X + 0.1)
     return ecm
 
 
-def peak_memory(n_rows: int) -> float:
+def peak_memory(action: Any) -> float:
     """Return the most that Python and NumPy hold at once, in MB."""
     tracemalloc.start()
-    fit_and_assess(n_rows)
+    action()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return peak / 1e6
@@ -43,12 +45,14 @@ def growth() -> None:
     """Compare 5,000 rows with 50,000, with 100 features and with the SVM assessor."""
     ecm = fit_and_assess(5000)
     small, large = partial(fit_and_assess, 5000), partial(fit_and_assess, 50_000)
-    print(f"50,000 rows over 5,000: {compare(large, small, 3)}")
-    low, high = peak_memory(5000), peak_memory(50_000)
-    print(f"    {low:.0f} to {high:.0f} MB, {high / low:.1f}x the memory")
+    for make in (EmpiricalConfidenceRegressor, recommended):
+        few, many = partial(small, make=make), partial(large, make=make)
+        print(f"{make.__name__}, 50,000 rows over 5,000: {compare(many, few, 2)}")
+        low, high = peak_memory(few), peak_memory(many)
+        print(f"    {low:.0f} to {high:.0f} MB, {high / low:.1f}x the memory")
     print(f"100 features over 5, at 5,000 rows: {compare(partial(small, 100), small, 3)}")
     svm = partial(large, assessor="svm")
-    print(f"SVM assessor over forest, at 50,000 rows: {compare(svm, large, 3)}")
+    print(f"SVM assessor over forest, at 50,000 rows: {compare(svm, large, 2)}")
     compare_with_predict("linear, 5,000 rows", ecm, data(10_000)[0] + 0.1)
 
 

@@ -29,17 +29,22 @@ def synthetic() -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
 
 def tuning_sets(folder: Path | None) -> list[tuple[str, np.ndarray, np.ndarray]]:
     """List (name, X, y) for the synthetic sets, and for any CSV files (target last) in a folder."""
-    sets = list(synthetic())
-    for path in sorted(folder.glob("*.csv")) if folder else []:
-        table = pd.read_csv(path).drop_duplicates()
-        values = table.sample(min(len(table), MAX_ROWS), random_state=0).to_numpy(dtype=float)
-        sets.append((path.stem, values[:, :-1], values[:, -1]))
-    return sets
+    paths = sorted(folder.glob("*.csv")) if folder else []
+    return [*synthetic(), *((path.stem, *subsample(pd.read_csv(path))) for path in paths)]
 
 
-def tuning_splits(folder: Path | None) -> Iterator[tuple[str, str, tuple[np.ndarray, ...]]]:
+def subsample(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """Return X and y for some of a table's distinct rows."""
+    table = table.drop_duplicates()
+    values = table.sample(min(len(table), MAX_ROWS), random_state=0).to_numpy(dtype=float)
+    return values[:, :-1], values[:, -1]
+
+
+def some_splits(
+    sets: list[tuple[str, np.ndarray, np.ndarray]],
+) -> Iterator[tuple[str, str, tuple[np.ndarray, ...]]]:
     """Yield (set, task, (X, y, X_test, y_test))."""
-    for name, X, y in tuning_sets(folder):
+    for name, X, y in sets:
         splits = list(task_splits(X))
         for task, _, _, train, test in (splits[each] for each in SPLITS):
             yield name, task, (X[train], y[train], X[test], y[test])

@@ -96,6 +96,7 @@ def upgrade(state: dict[str, Any]) -> dict[str, Any]:
     model.plain_search = NeighbourSearch(old.plain_search._fit_X, 1)
     model.challengers = old.challengers
     model.challengers.regressors = vars(old.challengers).pop("fitted")
+    vars(records.near)["doubts"] = np.full_like(records.near.challengers, np.nan)
     vars(records)["noise"] = rounding_noise(old.targets, old.fitted.dtype)
     scale = state["_standardiser"]  # the guard of d8fbd9e measured standardised features
     scale.centres_ = getattr(scale.scaler_, "mean_", np.empty(0))

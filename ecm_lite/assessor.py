@@ -19,13 +19,11 @@ TREE_MAX_RECORDS = 10_000  # what each tree of the forest draws
 
 
 class LabelAssessor(Pipeline):
-    """A scaler and a classifier. Every kind of assessor has `top_risk` and `predict_levels`."""
+    """A scaler and a classifier. All that the estimator asks of any assessor is `judge`."""
 
-    top_risk = NOT_TRUSTED
-
-    def predict_levels(self, table: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-        """Return each query's level and risk."""
-        return predict_levels(self, table)
+    def judge(self, table: ArrayLike, excess: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return each query's level and risk, given how far it is beyond the guard's reach."""
+        return apply_guard(*predict_levels(self, table), excess)
 
 
 def fit_assessor(

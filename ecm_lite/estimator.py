@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
-from ecm_lite.assessor import apply_guard
 from ecm_lite.distances import Pairwise
 from ecm_lite.explanation import Explanation, Findings, explain_rows
 from ecm_lite.inputs import checks, settings
@@ -131,7 +130,7 @@ class EmpiricalConfidenceRegressor(RegressorWrapper):
             # 1. Cut the rows many times, at random and along projections.
             cuts = draw_cuts(self.splitter, rows, groups, self._seed, self.n_neighbors)
             # 2. Rehearse: fit on each base, and record each validation row's clues and error.
-            train = settings.trainer(self, cuts)
+            train = settings.trainer(self, rows, cuts)
             self.rehearsal_ = rehearse(train, rows, cuts, self.n_jobs, self.progress)
             # 3. Label the errors, and 4. train the assessor on them.
             self._train(self._label())
@@ -233,9 +232,8 @@ class EmpiricalConfidenceRegressor(RegressorWrapper):
         near, found = self._model.describe(queries)
         near, index = near.nearest(self._k), checks.index_of(queries.X)
         table = meta_feature_table(near, self._functions).set_axis(index)
-        levels, risk = self.assessor_.predict_levels(table)
         excess = self._model.remoteness(queries) - self.reach_
         excess = np.where(queries.unseen.any(axis=1), excess.clip(1), excess) * self.guard
-        levels, risk = apply_guard(levels, risk, excess, self.assessor_.top_risk)
+        levels, risk = self.assessor_.judge(table, excess)
         verdicts = {"prediction": near.prediction, "level": as_names(levels), "risk": risk}
         return Findings(queries, near, found, table, excess > 0, pd.DataFrame(verdicts, index))

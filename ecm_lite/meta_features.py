@@ -27,8 +27,8 @@ class Neighbourhood:
         The regressor's predictions for the neighbours, f(x').
     query : ndarray of shape (n, n_features)
         The queries' standardised features.
-    challengers : ndarray of shape (n, n_challengers)
-        The predictions of the challenger models, if there are any.
+    challengers, doubts : ndarray of shape (n, n_challengers)
+        The predictions of any challenger models, and their standard deviations (NaN if unstated).
 
     Examples
     --------
@@ -47,6 +47,7 @@ class Neighbourhood:
     fitted: np.ndarray
     query: np.ndarray = field(default_factory=lambda: np.empty((0, 0)))
     challengers: np.ndarray = field(default_factory=lambda: np.empty((0, 0)))
+    doubts: np.ndarray = field(default_factory=lambda: np.empty((0, 0)))
 
     @property
     def errors(self) -> np.ndarray:

@@ -41,7 +41,7 @@ class TrainedModel:
             targets=self.targets[found].astype(float),
             fitted=self.predictions[found].astype(float),
             query=queries.features,
-            challengers=self.challengers.predict(queries),
+            **self.challengers.opinions(queries),
         )
         return near, found
 

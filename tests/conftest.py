@@ -20,7 +20,7 @@ settings.load_profile("quick")
 os.environ["OMP_NUM_THREADS"] = "1"
 threadpool_limits(1)
 
-# Five challengers are fitted for each cut. Tests that need all 28 cuts pass splitter=None.
+# Challengers are fitted for each cut. Tests that need all 28 cuts pass splitter=None.
 on_six_cuts = partial(recommended, splitter=[RandomSplitter((3,)), ProjectionSplitter((1,), 3)])
 
 

@@ -5,6 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from ecm_lite.evaluation import grid
+from ecm_lite.evaluation.peers import OPTIONAL
 
 
 def main() -> None:
@@ -18,8 +19,10 @@ def main() -> None:
         choices = getattr(grid, name)
         parser.add_argument(f"--{name.lower()}", nargs="+", choices=choices, default=choices)
     arguments = parser.parse_args()
-    if "mapie" in arguments.methods and not find_spec("mapie"):
-        parser.error("MAPIE is missing. Use `uv run --group benchmark`, or name other --methods.")
+    if missing := [name for name in OPTIONAL if name in arguments.methods and not find_spec(name)]:
+        parser.error(
+            f"Cannot import {missing}. Use `uv run --group benchmark`, or other --methods."
+        )
     try:
         grid.run_grid(**vars(arguments))
     except ValueError as error:

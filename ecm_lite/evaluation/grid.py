@@ -14,14 +14,14 @@ from tqdm.auto import tqdm
 
 from ecm_lite.datasets import DATASETS, SHIPPED, load_dataset
 from ecm_lite.evaluation.measures import score
-from ecm_lite.evaluation.methods import METHODS, run_methods, shared_challengers
+from ecm_lite.evaluation.methods import METHODS, run_methods
 from ecm_lite.evaluation.regressors import REGRESSORS, make_regressor
 from ecm_lite.evaluation.tasks import TASKS, Split, task_splits
 
 RESULTS = SHIPPED / "data" / "results" / "uci.csv"
 KEY = ["dataset", "regressor", "task", "component", "fold", "method"]
 MAX_ROWS = 2000  # only Power Plant has more
-LIBRARIES = {"crepes", "mapie", "numpy", "pandas", "scikit-learn", "scipy"}
+LIBRARIES = {"crepes", "mapie", "numpy", "pandas", "quantile-forest", "scikit-learn", "scipy"}
 
 
 def prepared(dataset: str) -> tuple[np.ndarray, np.ndarray]:
@@ -36,12 +36,10 @@ def prepared(dataset: str) -> tuple[np.ndarray, np.ndarray]:
 def run_split(dataset: str, split: Split, wanted: dict[str, list[str]]) -> list[dict[str, Any]]:
     """Score the wanted methods of each regressor on one split."""
     X, y = prepared(dataset)
-    training, challengers = (X[split.train], y[split.train]), shared_challengers()
+    training = X[split.train], y[split.train]
     rows = []
     for regressor, methods in wanted.items():
-        assessed, large = run_methods(
-            make_regressor(regressor), *training, X[split.test], methods, challengers
-        )
+        assessed, large = run_methods(make_regressor(regressor), *training, X[split.test], methods)
         for method, table in assessed.items():
             key = dict(zip(KEY, (dataset, regressor, *split[:3], method), strict=True))
             rows.append(key | score(table, y[split.test], large))

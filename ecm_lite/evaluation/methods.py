@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.ensemble import RandomForestClassifier
 
 from ecm_lite import EmpiricalConfidenceRegressor, RandomSplitter, recommended
-from ecm_lite.evaluation.peers import PEERS
+from ecm_lite.evaluation.peers import PEERS, Given
 from ecm_lite.evaluation.sharing import Shared
+from ecm_lite.labels import as_names
 from ecm_lite.meta_features import original_features
-from ecm_lite.recommendation import quick_challengers
-from ecm_lite.seeding import seeded
 
 # The guard is our addition, so it is off in all four cells of the slides' 2x2.
 _FEATURES = {"meta_feature_functions": [original_features]}
@@ -25,7 +25,7 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "features_projection": _FEATURES | {"guard": False},
     "baseline": _FEATURES | _RANDOM,
 }
-METHODS = ("recommended", *VARIANTS, *PEERS)
+METHODS = ("recommended", "slides", *VARIANTS, *PEERS)
 
 
 def run_methods(
@@ -34,7 +34,6 @@ def run_methods(
     y: np.ndarray,
     queries: np.ndarray,
     methods: Sequence[str],
-    challengers: Sequence[Any] = (),
 ) -> tuple[dict[str, pd.DataFrame], float]:
     """Fit the methods on X and y, sharing the regressor's fits, and assess the queries.
 
@@ -46,8 +45,6 @@ def run_methods(
         The training rows, their targets, and the test rows.
     methods : sequence of str
         Names from `METHODS`.
-    challengers : sequence of regressors, optional
-        From `shared_challengers`, to share their fits among several regressors.
 
     Returns
     -------
@@ -66,15 +63,16 @@ def run_methods(
     """
     shared = Shared(regressor)
     ecm = EmpiricalConfidenceRegressor(shared).fit(X, y)
-    held_out = out_of_fold(ecm)
+    given = Given(X, y, out_of_fold(ecm), queries, ecm.predict(queries))
     assessed = {}
     for name in methods:
         if name in PEERS:
-            risk = PEERS[name](X, y, held_out, queries)
-            assessed[name] = pd.DataFrame({"prediction": ecm.predict(queries), "risk": risk})
+            risk = PEERS[name](given)
+            assessed[name] = pd.DataFrame({"prediction": given.prediction, "risk": risk})
+        elif name == "slides":
+            assessed[name] = to_the_letter(ecm, queries)
         elif name == "recommended":
-            best = recommended(shared, challengers=challengers or quick_challengers())
-            assessed[name] = best.fit(X, y).assess(queries)
+            assessed[name] = recommended(shared).fit(X, y).assess(queries)
         elif VARIANTS[name].keys() & {"splitter", "distance"}:
             variant = EmpiricalConfidenceRegressor(shared, **VARIANTS[name])
             assessed[name] = variant.fit(X, y).assess(queries)
@@ -83,15 +81,17 @@ def run_methods(
     return assessed, ecm.thresholds_[0]
 
 
-def shared_challengers() -> list[Shared]:
-    """Make the challengers of `recommended`, whose fits do not depend on the regressor."""
-    return [Shared(seeded(each, 0)) for each in quick_challengers()]
+def to_the_letter(ecm: EmpiricalConfidenceRegressor, queries: np.ndarray) -> pd.DataFrame:
+    """Assess as the slides do: an off-the-shelf forest's plain vote, with no weights or guard."""
+    plain = ecm.retune(assessor=RandomForestClassifier(), guard=False)
+    votes = plain.assessor_.predict(plain.meta_features(queries).to_numpy())
+    return plain.assess(queries).assign(level=as_names(votes))
 
 
 def out_of_fold(ecm: EmpiricalConfidenceRegressor) -> np.ndarray:
     """Return the 10-fold predictions that an ECM with the default splitters made in rehearsal."""
     records = ecm.rehearsal_
     random = records.splitter == 0
-    # Of the three random deals, the 10-fold one comes last.
+    # Of the random deals, the one with the most folds comes last.
     latest = pd.Series(records.near.prediction[random]).groupby(records.row[random]).last()
     return latest.to_numpy()

@@ -1,21 +1,41 @@
 """Other ways to score a prediction's risk. Their settings were chosen on the tuning sets.
 
-Each takes the training rows, the regressor's out-of-fold predictions for them, and the queries,
-and returns one risk for each query. They give no levels.
+Each takes what is `Given`, and one setting, and returns a risk for each query. They give no levels.
 """
 
 import warnings
 from collections.abc import Callable
+from dataclasses import dataclass
 from importlib import import_module
 from types import ModuleType
 from typing import Any
 
 import numpy as np
-from sklearn.ensemble import RandomForestRegressor
+from sklearn.ensemble import ExtraTreesRegressor, RandomForestRegressor
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import StandardScaler
 
+from ecm_lite.recommendation.gaussian_process import expected_gap
+from ecm_lite.recommendation.noisy_process import NoisyProcess
+
 Array = np.ndarray
+OPTIONAL = ("mapie", "quantile_forest")  # each needs the library of its name
+
+
+@dataclass
+class Given:
+    """The training rows and the queries, with the regressor's predictions for each."""
+
+    X: Array
+    y: Array
+    held_out: Array  # out of fold
+    queries: Array
+    prediction: Array
+
+    def standardised(self) -> tuple[Array, Array]:
+        """Return the training rows and the queries, on the scale of the former."""
+        scaler = StandardScaler().fit(self.X)
+        return scaler.transform(self.X), scaler.transform(self.queries)
 
 
 def import_quietly(name: str) -> ModuleType:
@@ -32,46 +52,72 @@ def _crepes(queries: Array, **fit: Any) -> Array:
     return import_quietly("crepes.extras").DifficultyEstimator().fit(**fit).apply(queries)
 
 
-def neighbour_distance(X: Array, y: Array, held_out: Array, queries: Array, k: int = 50) -> Array:
+def neighbour_distance(given: Given, k: int = 50) -> Array:
     """Average the distance to the nearest rows, on standardised and unclipped features."""
-    scale = StandardScaler().fit(X).transform
-    return NearestNeighbors(n_neighbors=k).fit(scale(X)).kneighbors(scale(queries))[0].mean(axis=1)
+    X, queries = given.standardised()
+    return NearestNeighbors(n_neighbors=k).fit(X).kneighbors(queries)[0].mean(axis=1)
 
 
-def residual_forest(X: Array, y: Array, held_out: Array, queries: Array, leaf: int = 1) -> Array:
+def residual_forest(given: Given, leaf: int = 1) -> Array:
     """Predict the out-of-fold absolute error from the features, with a forest."""
-    return _forest(leaf).fit(X, np.abs(y - held_out)).predict(queries)
+    return _forest(leaf).fit(given.X, np.abs(given.y - given.held_out)).predict(given.queries)
 
 
-def crepes_distance(X: Array, y: Array, held_out: Array, queries: Array, k: int = 50) -> Array:
+def crepes_distance(given: Given, k: int = 50) -> Array:
     """Ask crepes for the distance to the neighbours."""
-    return _crepes(queries, X=X, k=k)
+    return _crepes(given.queries, X=given.X, k=k)
 
 
-def crepes_targets(X: Array, y: Array, held_out: Array, queries: Array, k: int = 50) -> Array:
+def crepes_targets(given: Given, k: int = 50) -> Array:
     """Ask crepes for the spread of the neighbours' targets."""
-    return _crepes(queries, X=X, y=y, k=k)
+    return _crepes(given.queries, X=given.X, y=given.y, k=k)
 
 
-def crepes_residuals(X: Array, y: Array, held_out: Array, queries: Array, k: int = 25) -> Array:
+def crepes_residuals(given: Given, k: int = 25) -> Array:
     """Ask crepes for the neighbours' out-of-fold errors."""
-    return _crepes(queries, X=X, residuals=y - held_out, k=k)
+    return _crepes(given.queries, X=given.X, residuals=given.y - given.held_out, k=k)
 
 
-def crepes_variance(X: Array, y: Array, held_out: Array, queries: Array, leaf: int = 1) -> Array:
+def crepes_variance(given: Given, leaf: int = 1) -> Array:
     """Ask crepes for the variance among trees. Each regressor is lent a forest for it."""
-    return _crepes(queries, learner=_forest(leaf).fit(X, y))
+    return _crepes(given.queries, learner=_forest(leaf).fit(given.X, given.y))
 
 
-def mapie(X: Array, y: Array, held_out: Array, queries: Array, leaf: int = 8) -> Array:
+def mapie(given: Given, leaf: int = 8) -> Array:
     """Ask MAPIE's residual-normalised score, with a forest, for its interval's relative width."""
     from mapie.conformity_scores import ResidualNormalisedScore
 
     # Calibration scales all widths alike and cannot change their order, so it gets few rows.
-    score = ResidualNormalisedScore(_forest(leaf), split_size=len(y) - 2, random_state=0)
-    score.get_signed_conformity_scores(y, held_out, X=X)
-    centres, unit = np.zeros((len(queries), 1)), np.ones(1)
-    return score.get_estimation_distribution(centres, unit, X=queries).ravel()
+    score = ResidualNormalisedScore(_forest(leaf), split_size=len(given.y) - 2, random_state=0)
+    score.get_signed_conformity_scores(given.y, given.held_out, X=given.X)
+    centres, unit = np.zeros((len(given.queries), 1)), np.ones(1)
+    return score.get_estimation_distribution(centres, unit, X=given.queries).ravel()
+
+
+def gaussian_process(given: Given, leaf: int = 5) -> Array:
+    """Give the expected error under a Gaussian process whose noise depends on the features."""
+    (X, queries), centre, scale = given.standardised(), given.y.mean(), given.y.std()
+    process = NoisyProcess(n_trees=100, leaf=leaf, steps=30, random_state=0)
+    mean, std = process.fit(X, (given.y - centre) / scale).predict(queries, return_std=True)
+    return expected_gap(centre + scale * mean - given.prediction, scale * std)
+
+
+def extra_trees_gap(given: Given, leaf: int = 1) -> Array:
+    """Give the disagreement with extra trees: the expected error under their mean and spread."""
+    trees = ExtraTreesRegressor(min_samples_leaf=leaf, random_state=0).fit(given.X, given.y)
+    opinions = np.array([tree.predict(given.queries) for tree in trees])
+    return expected_gap(opinions.mean(axis=0) - given.prediction, opinions.std(axis=0))
+
+
+def quantile_forest(given: Given, leaf: int = 1) -> Array:
+    """Give the expected error under a quantile regression forest's distribution of the target."""
+    from quantile_forest import RandomForestQuantileRegressor
+
+    forest = RandomForestQuantileRegressor(
+        min_samples_leaf=leaf, max_samples_leaf=None, random_state=0
+    )
+    quantiles = forest.fit(given.X, given.y).predict(given.queries, list(np.arange(0.01, 1, 0.02)))
+    return np.abs(quantiles - given.prediction[:, None]).mean(axis=1)
 
 
 PEERS: dict[str, Callable[..., Array]] = {
@@ -84,5 +130,8 @@ PEERS: dict[str, Callable[..., Array]] = {
         crepes_residuals,
         crepes_variance,
         mapie,
+        gaussian_process,
+        extra_trees_gap,
+        quantile_forest,
     )
 }

@@ -47,7 +47,7 @@ def changed(model: Any, changes: dict[str, Any]) -> Any:
     return model
 
 
-def trainer(model: Any, cuts: list[list[Cut]]) -> Callable[[Rows], TrainedModel]:
+def trainer(model: Any, rows: Rows, cuts: list[list[Cut]]) -> Callable[[Rows], TrainedModel]:
     """Give `TrainedModel` the arguments that every cut shares."""
     distance, encoding = model.distance, model._layout.standardiser
     if callable(distance):
@@ -60,7 +60,9 @@ def trainer(model: Any, cuts: list[list[Cut]]) -> Callable[[Rows], TrainedModel]
         regressor=CheckedRegressor(seeded(model.estimator, model._seed), len(model._layout.index)),
         k=min(max(model.n_neighbors, model.max_neighbors), smallest_base),
         distance=distance,
-        challengers=Challengers([seeded(each, model._seed) for each in model.challengers]),
+        challengers=Challengers([seeded(each, model._seed) for each in model.challengers]).tuned_to(
+            rows
+        ),
     )
 
 

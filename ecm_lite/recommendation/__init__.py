@@ -4,13 +4,21 @@ from typing import Any
 
 import numpy as np
 from sklearn.ensemble import ExtraTreesRegressor, HistGradientBoostingRegressor
-from sklearn.kernel_approximation import Nystroem
-from sklearn.linear_model import Ridge, RidgeCV
-from sklearn.neural_network import MLPRegressor
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import QuantileTransformer, StandardScaler
 
 import ecm_lite  # not its estimator, which imports this package's parts
 from ecm_lite.meta_features import SIX, Neighbourhood, original_features
+from ecm_lite.recommendation.gaussian_process import expected_gap
+from ecm_lite.recommendation.noisy_process import NoisyProcess, Unskew
+
+
+def expected_error(near: Neighbourhood) -> np.ndarray:
+    """How large an error the challenger models expect."""
+    gaps, stated = challenger_gap(near), np.isfinite(near.doubts).all(axis=0)
+    if not stated.any():
+        return gaps.mean(axis=1)
+    return expected_gap(gaps[:, stated], near.doubts[:, stated]).mean(axis=1)
 
 
 def consensus_gap(near: Neighbourhood) -> np.ndarray:
@@ -28,30 +36,38 @@ def predicted_value(near: Neighbourhood) -> np.ndarray:
     return near.prediction
 
 
-RECOMMENDED = (*SIX, consensus_gap, challenger_gap, predicted_value, original_features)
+RECOMMENDED = (
+    *SIX,
+    expected_error,
+    consensus_gap,
+    challenger_gap,
+    predicted_value,
+    original_features,
+)
 
 
 def quick_challengers() -> list[Any]:
-    """Make five quick models that go wrong in different ways.
+    """Make three Gaussian processes that see the data in different shapes, and boosted trees.
 
     Examples
     --------
     >>> len(quick_challengers())
-    5
+    4
     """
+    ranks = make_pipeline(QuantileTransformer(n_quantiles=20), StandardScaler())
     return [
-        ExtraTreesRegressor(n_estimators=30),
-        HistGradientBoostingRegressor(
-            max_iter=60,
-            learning_rate=0.2,
+        # Seeds of their own, so that each finds its settings on another sample of the rows.
+        NoisyProcess(random_state=0),
+        NoisyProcess(features=ranks, random_state=1),
+        NoisyProcess(features=Unskew(), target=Unskew(), random_state=2),
+        HistGradientBoostingRegressor(  # for steps, which a smooth kernel blurs
+            max_iter=30,
+            learning_rate=0.3,
             max_leaf_nodes=12,
             min_samples_leaf=5,
             max_bins=63,
             early_stopping=False,
         ),
-        make_pipeline(Nystroem(n_components=150), RidgeCV(np.logspace(-4, 1, 6))),
-        MLPRegressor(hidden_layer_sizes=(32,), solver="lbfgs", alpha=0.3, max_iter=120),
-        Ridge(),
     ]
 
 
@@ -60,9 +76,9 @@ def recommended(
 ) -> "ecm_lite.EmpiricalConfidenceRegressor":
     """Configure an ECM for use at work.
 
-    Beside the six meta-features it uses the disagreement with five challenger models, the
-    prediction and the features. Its assessor is a regressor, so `risk` is the expected absolute
-    error, and the cut-offs are the shares of ordinary rows to trust.
+    Most of its skill comes from challenger models, which say how large an error they expect. It
+    rehearses on seven cuts. Its assessor is a regressor, so `risk` is the expected absolute error,
+    and the cut-offs are the shares of ordinary rows to trust.
 
     Parameters
     ----------
@@ -88,9 +104,13 @@ def recommended(
     ['Not trusted']
     """
     ours = {
-        "assessor": ExtraTreesRegressor(n_estimators=50, min_samples_leaf=20, max_features=0.33),
+        "assessor": ExtraTreesRegressor(n_estimators=30, min_samples_leaf=10, max_features=0.33),
         "meta_feature_functions": RECOMMENDED,
         "challengers": quick_challengers(),
+        "splitter": [
+            ecm_lite.RandomSplitter((4,), random_state),
+            ecm_lite.ProjectionSplitter((1,), 3),
+        ],
     }
     settings = ours | settings
     return ecm_lite.EmpiricalConfidenceRegressor(estimator, random_state=random_state, **settings)

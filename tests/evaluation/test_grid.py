@@ -11,12 +11,13 @@ from sklearn.model_selection import cross_val_predict
 
 from ecm_lite import EmpiricalConfidenceRegressor, RandomSplitter, recommended
 from ecm_lite.evaluation import grid
-from ecm_lite.evaluation.methods import METHODS, out_of_fold, run_methods, shared_challengers
+from ecm_lite.evaluation.methods import METHODS, out_of_fold, run_methods
+from ecm_lite.evaluation.peers import OPTIONAL
 from ecm_lite.evaluation.regressors import make_regressor
 from ecm_lite.evaluation.summaries import load_results
 from ecm_lite.evaluation.tasks import task_splits
 
-INSTALLED = [method for method in METHODS if method != "mapie" or find_spec("mapie")]
+INSTALLED = [method for method in METHODS if method not in OPTIONAL or find_spec(method)]
 SLICE = {"datasets": ["yacht"], "regressors": ["linear"], "tasks": ["extrapolation"]}
 
 
@@ -60,11 +61,11 @@ def test_repeats_are_dropped_before_splitting():
 
 def test_nothing_is_fitted_on_test_rows(data):
     """A wild test row would move any scaler or threshold that had seen it."""
-    (X, y), challengers = data, shared_challengers()
+    X, y = data
     queries = X[:10] + 0.2
-    alone, large = run_methods(LinearRegression(), X, y, queries, INSTALLED, challengers)
+    alone, large = run_methods(LinearRegression(), X, y, queries, INSTALLED)
     wild = np.vstack([queries, np.full((30, 3), 1e3)])
-    beside, still_large = run_methods(LinearRegression(), X, y, wild, INSTALLED, challengers)
+    beside, still_large = run_methods(LinearRegression(), X, y, wild, INSTALLED)
     assert large == still_large
     for method in INSTALLED:
         assert_frame_equal(alone[method], beside[method][:10])
@@ -88,8 +89,8 @@ def test_methods_share_fits_and_sharing_changes_nothing(data, monkeypatch):
     expected = {name: clone(ecm).fit(X, y).assess(X + 0.2) for name, ecm in expected.items()}
     fit = type(svr).fit
     monkeypatch.setattr(type(svr), "fit", lambda *given: fits.append(1) or fit(*given))
-    assessed, _ = run_methods(svr, X, y, X + 0.2, INSTALLED, shared_challengers())
-    assert len(fits) == 29
+    assessed, _ = run_methods(svr, X, y, X + 0.2, INSTALLED)
+    assert len(fits) == 29 + 7  # `recommended` has cuts of its own
     for name, table in expected.items():
         assert_frame_equal(assessed[name], table)
 

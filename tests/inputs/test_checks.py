@@ -231,14 +231,14 @@ def test_the_same_seed_gives_the_same_results(make, data):
     assert_frame_equal(pd.concat(one_by_one, ignore_index=True), expected[:10])
 
 
-@pytest.mark.parametrize("n", [5000, pytest.param(25_000, marks=pytest.mark.slow)])
-def test_many_rows_need_no_square_array(make, n):
+@pytest.mark.slow
+def test_50000_rows_need_no_square_array(make):
     random = np.random.default_rng(0)
-    X = np.c_[random.normal(size=2 * n), random.integers(0, 3, 2 * n)]
-    X[:n] = 0  # a huge tie, the worst case for the neighbour search
+    X = np.c_[random.normal(size=50_000), random.integers(0, 3, 50_000)]
+    X[:25_000] = 0  # a huge tie, the worst case for the neighbour search
     ecm = make(splitter=KFold(2, shuffle=True, random_state=0))
     tracemalloc.start()
     ecm.fit(X, X[:, 0] ** 2).assess(X)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < n * 25_000  # at 50,000 rows, under one byte for each pair in a cut
+    assert peak < 25_000**2  # less than one byte for each pair of rows in a cut

@@ -125,7 +125,6 @@ def test_metadata_routing(make, data, inside, asked):
     np.testing.assert_allclose(records.errors, 99 * spoilt[records.row], atol=1e-9)
 
 
-@pytest.mark.filterwarnings("ignore")
 def test_thread_settings_are_left_as_found(make, data):
     X = np.tile(data[0], 7) + np.arange(21) * data[0][:, :1] ** 2  # wide enough for brute force
     with threadpool_limits(2), joblib.parallel_config(backend="threading"):
