@@ -1,5 +1,7 @@
 """The static site. Its source folder is the repository's root, so links work on GitHub too."""
 
+import nbformat
+
 project = "ecm-lite"
 author = "The ecm-lite authors"
 copyright = "2026, the ecm-lite authors"
@@ -19,3 +21,18 @@ toc_object_entries_show_parents = "hide"
 html_theme = "sphinx_book_theme"
 html_title = "ecm-lite"
 html_extra_path = ["root"]
+
+
+def inline_attachments(app, name, source):
+    """Turn the pictures attached to text cells, which myst-nb cannot find, into data addresses."""
+    if name.startswith("notebooks/"):
+        notebook = nbformat.reads(source[0], as_version=4)
+        for cell in notebook.cells:
+            for file, data in cell.pop("attachments", {}).items():
+                address = f"data:image/png;base64,{data['image/png']}"
+                cell.source = cell.source.replace(f"attachment:{file}", address)
+        source[0] = nbformat.writes(notebook)
+
+
+def setup(app):
+    app.connect("source-read", inline_attachments)

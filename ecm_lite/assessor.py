@@ -59,10 +59,8 @@ def fit_assessor(
         kept = np.random.default_rng(random_state).permutation(len(labels))[:SVM_MAX_RECORDS]
         table, labels = table[kept], labels[kept]
 
-    # Without weights the rare labels are ignored; with full balance the warnings are everywhere.
-    classes, counts = np.unique(labels, return_counts=True)
-    weights = dict(zip(classes.tolist(), np.sqrt(counts.max() / counts), strict=True))
-    if len(classes) == 1:
+    weights = label_weights(labels)
+    if len(weights) == 1:
         classifier = DummyClassifier()
     elif assessor == "forest":
         classifier = RandomForestClassifier(
@@ -78,6 +76,12 @@ def fit_assessor(
         classifier = assessor
     steps = make_pipeline(StandardScaler(), seeded(classifier, random_state)).steps
     return LabelAssessor(steps).fit(table, labels)
+
+
+def label_weights(labels: np.ndarray) -> dict[int, float]:
+    """Weight each label by the root of its rarity. With none, rare labels would be ignored."""
+    classes, counts = np.unique(labels, return_counts=True)
+    return dict(zip(classes.tolist(), np.sqrt(counts.max() / counts), strict=True))
 
 
 def predict_levels(model: Pipeline, table: ArrayLike) -> tuple[np.ndarray, np.ndarray]:

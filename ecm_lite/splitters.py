@@ -37,7 +37,7 @@ def projection_cuts(
     >>> [validation.tolist() for _, validation in cuts]
     [[0, 1], [2, 3], [4, 5]]
     """
-    scores, sizes, cuts = _principal_scores(points), np.bincount(groups), []
+    scores, sizes, cuts = principal_scores(points), np.bincount(groups), []
     for position in [scores[:, each - 1] for each in components if each <= scores.shape[1]]:
         order = np.argsort((np.bincount(groups, position) / sizes).round(9), kind="stable")
         middle_rank = np.empty(len(sizes))
@@ -52,7 +52,7 @@ def _in_turn(buckets: np.ndarray) -> list[Cut]:
     return [(np.flatnonzero(~rows), np.flatnonzero(rows)) for rows in held_out]
 
 
-def _principal_scores(points: np.ndarray) -> np.ndarray:
+def principal_scores(points: np.ndarray) -> np.ndarray:
     """Project on the principal components, widest first.
 
     Unlike `PCA`, this rounds the covariance and fixes each sign by the first loading. Otherwise

@@ -6,6 +6,15 @@ from ecm_lite._lazy import on_first_use
 
 if TYPE_CHECKING:
     from ecm_lite.course.exercises.checker import check
+    from ecm_lite.course.exercises.pieces import yours_or_ours
+    from ecm_lite.course.machinery.source import show_source
+    from ecm_lite.course.pipeline import plot_pipeline
 
-__all__ = ["check"]
-__getattr__, __dir__ = on_first_use(__name__, check="exercises.checker")
+__all__ = ["check", "plot_pipeline", "show_source", "yours_or_ours"]
+__getattr__, __dir__ = on_first_use(
+    __name__,
+    check="exercises.checker",
+    plot_pipeline="pipeline",
+    show_source="machinery.source",
+    yours_or_ours="exercises.pieces",
+)

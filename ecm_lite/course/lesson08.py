@@ -46,7 +46,7 @@ def explore_live(runs: Runs) -> Explorer:
 
     def draw(regressor: str, task: str, k: int, cutoffs: tuple[int, int]) -> str:
         ecm, X_test, y_test = runs[regressor, task]
-        retuned = ecm.retune(n_neighbors=k, cutoffs=controls.as_shares(cutoffs))
+        retuned = held_out.moved(ecm, k, cutoffs)
         assessed = retuned.assess(X_test)
         held_out.paint(axes, assessed, y_test)
         return f"Live. {held_out.summary(retuned, assessed, 'dB')}"
@@ -57,7 +57,7 @@ def explore_live(runs: Runs) -> Explorer:
         "k": controls.k_slider(),
         "cutoffs": controls.cutoffs_slider(),
     }
-    return Explorer(figure, draw, settings, held_out.ALT, slow=True)
+    return Explorer(figure, draw, settings, held_out.ALT)
 
 
 def _interval(results: pd.DataFrame, first: str, second: str) -> str:

@@ -6,6 +6,14 @@ import ipywidgets as widgets
 
 from ecm_lite.course.machinery.explorer import Explorer
 
+SCREEN = 600  # the pixels that JupyterLab leaves for a notebook at 1366x768, less a margin
+
+
+def height(explorer):
+    lines = sum(len(line) // 110 + 1 for line in explorer.text.splitlines())
+    rows = (len(explorer.controls) + 1) // 2 + 1
+    return explorer.canvas.get_width_height()[1] + 18 * lines + 32 * rows
+
 
 def positions(control):
     if isinstance(control, widgets.Dropdown):
@@ -37,6 +45,7 @@ def move(explorer):
         for value in values:
             setattr(control, trait, value)
             pictures.add(explorer.image.png)
+            assert height(explorer) <= SCREEN, f"it is {height(explorer)} pixels high"
         setattr(control, trait, start)
         assert control.description, "a control has no label"
         assert len(pictures) > 1, f"{control.description} changes nothing"

@@ -2,12 +2,14 @@
 
 import json
 import re
+import shutil
+import subprocess
 from copy import deepcopy
 from pathlib import Path
 
 import nbformat
 import pytest
-from refresh_notebooks import fill_exercises
+from refresh_notebooks import fill_exercises, worked_solution
 
 from ecm_lite.course.exercises.checker import all_exercises
 
@@ -35,7 +37,7 @@ def test_every_figure_and_widget_has_a_picture_with_alt_text(notebook):
     drawing = [
         c
         for c in code_cells(notebook)
-        if re.search(r"\.(plot|explore)_\w+\(|Workbench\(", c.source)
+        if re.search(r"\b(plot|explore)_\w+\(|Workbench\(", c.source)
     ]
     assert len(drawing) >= 3
     for cell in drawing:
@@ -59,9 +61,41 @@ def test_exercises_match_their_one_source(notebook):
 def test_every_exercise_is_set_once():
     cells = [cell for path in LESSONS for cell in code_cells(nbformat.read(path, as_version=4))]
     names = [cell.metadata["exercise"] for cell in cells if "exercise" in cell.metadata]
-    assert sorted(names) == sorted(all_exercises())
+    assert sorted(names) == sorted(n for n, each in all_exercises().items() if not each.retired)
 
 
 def test_links_lead_to_lessons(notebook):
-    for link in re.findall(r"\]\((?!http)([^)]+)\)", "\n".join(c.source for c in notebook.cells)):
+    for link in re.findall(
+        r"\]\((?!http|attachment:)([^)]+)\)", "\n".join(c.source for c in notebook.cells)
+    ):
         assert FOLDER / link in LESSONS
+
+
+def text_of(notebook):
+    return "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+
+
+def test_it_has_an_investigation_with_a_worked_solution(notebook):
+    cell, code = worked_solution(notebook)
+    assert "## Investigation" in text_of(notebook)
+    assert "solution" in cell.metadata["tags"]
+    assert cell.attachments, "the solution draws nothing"
+    assert "```text" in cell.source, "the solution prints nothing"
+    for command in (["check", "--ignore=F821,I"], ["format", "--check"]):
+        if ruff := shutil.which("ruff"):
+            subprocess.run(
+                [ruff, *command, "-q", "--stdin-filename=a.py"], input=code.encode(), check=True
+            )
+
+
+def test_it_ends_with_readings_and_a_rule_parts_the_quiz_questions(notebook):
+    readings = text_of(notebook).split("## Further reading")[1]
+    assert len(re.findall(r"^- ", readings, re.M)) in (2, 3)
+    assert not re.search(
+        r"</details>\s*\*\*\d", "".join(c.source for c in notebook.cells if "## Quiz" in c.source)
+    )
+
+
+@pytest.mark.parametrize("path", [p for p in LESSONS if p.name < "09"], ids=lambda path: path.stem)
+def test_each_core_lesson_shows_the_pipeline(path):
+    assert any("plot_pipeline(" in c.source for c in code_cells(nbformat.read(path, as_version=4)))

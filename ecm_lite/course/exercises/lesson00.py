@@ -3,12 +3,17 @@
 import numpy as np
 
 from ecm_lite.course.exercises.checker import exercise
+from ecm_lite.course.exercises.draws import (
+    level_names,
+    sizes,
+)
 
 LEVELS = np.array(["Trusted", "Cautioned", "Trusted", "Not trusted", "Trusted"])
 
 
 @exercise(
-    cases=[(LEVELS,), (LEVELS[:2],)],
+    draw=lambda r, n: (level_names(r, n),),
+    edges=[(LEVELS,), (LEVELS[:2],)],
     mistakes={
         "Cautioned is a warning too.": lambda levels: np.mean(levels == "Not trusted"),
         "Not trusted is a warning too.": lambda levels: np.mean(levels == "Cautioned"),
@@ -22,7 +27,9 @@ def share_warned(levels: np.ndarray) -> float:
 
 
 @exercise(
-    cases=[(np.array([1.0, 4, 2, 6, 3]), LEVELS)],
+    draw=lambda r, n: (sizes(r, n), level_names(r, n)),
+    decimals=1,
+    edges=[(np.array([1.0, 4, 2, 6, 3]), LEVELS)],
     mistakes={
         "Square each error before you average.": lambda e, levels: e[levels == "Trusted"].mean(),
         "Square first, and average second.": lambda e, levels: e[levels == "Trusted"].mean() ** 2,

@@ -3,45 +3,84 @@
 import numpy as np
 
 from ecm_lite.course.exercises.checker import exercise
+from ecm_lite.course.exercises.draws import Random, count, numbers
 
-X = np.array([[9.0, 12], [3, 4], [0, 1], [6, 8]])
+
+def _training_and_rows(r: Random, n: int) -> tuple[np.ndarray, np.ndarray]:
+    X = numbers(r, (n, 1 + n % 3))
+    X[:, -1] = X[0, -1] if r.random() < 0.3 else X[:, -1]
+    return X, numbers(r, (count(r, 3), X.shape[1]))
+
+
+def _scaled(X: np.ndarray, rows: np.ndarray, spread: np.ndarray) -> np.ndarray:
+    return (rows - X.mean(axis=0)) / np.where(spread == 0, 1, spread)
 
 
 @exercise(
-    cases=[(X, np.zeros(2), 2), (X, np.array([3.0, 0]), 3)],
-    mistakes={
-        "Sort the distances first: the first k rows are not the nearest.": (
-            lambda X, query, k: np.linalg.norm(X - query, axis=1)[:k].mean()
-        ),
-        "That averages over all rows. Keep the k nearest.": (
-            lambda X, query, k: np.linalg.norm(X - query, axis=1).mean()
-        ),
-        "Those are squared distances. Take the square root before you average.": (
-            lambda X, query, k: np.sort(((X - query) ** 2).sum(axis=1))[:k].mean()
-        ),
-        "That is the sum. Divide by k.": (
-            lambda X, query, k: np.sort(np.linalg.norm(X - query, axis=1))[:k].sum()
+    draw=_training_and_rows,
+    edges=[(np.array([[1.0], [5]]), np.array([[7.0]]))],
+    conventions={
+        "Only a convention differs: you divide by n - 1, as pandas does. We use NumPy's ddof=0.": (
+            lambda X, rows: _scaled(X, rows, X.std(axis=0, ddof=1))
         ),
     },
-)
-def m1(X: np.ndarray, query: np.ndarray, k: int) -> float:
-    """Return the mean Euclidean distance from the query to its k nearest rows of X."""
-    distances = np.linalg.norm(X - query, axis=1)
-    return np.sort(distances)[:k].mean()
-
-
-@exercise(
-    cases=[(X, np.array([10.0, 0]))],
     mistakes={
+        "A column that never varies makes you divide by zero.": (
+            lambda X, rows: (rows - X.mean(axis=0)) / X.std(axis=0)
+        ),
+        "Use the mean and the spread of the training rows X, not those of the new rows.": (
+            lambda X, rows: _scaled(rows, rows, rows.std(axis=0))
+        ),
         "Each column needs its own mean and spread: pass axis=0.": (
-            lambda X, query: (query - X.mean()) / X.std()
-        ),
-        "Subtract the columns' means first.": lambda X, query: query / X.std(axis=0),
-        "Use the mean and spread of the training rows X, not of the query.": (
-            lambda X, query: (query - query.mean()) / query.std()
+            lambda X, rows: (rows - X.mean()) / (X.std() or 1)
         ),
     },
 )
-def standardise(X: np.ndarray, query: np.ndarray) -> np.ndarray:
-    """Return the query in standard deviations from the mean of the training rows X."""
-    return (query - X.mean(axis=0)) / X.std(axis=0)
+def scale_like(X: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Standardise `rows` by the training rows X. A column that is constant in X is only centred."""
+    spread = X.std(axis=0)
+    return (rows - X.mean(axis=0)) / np.where(spread == 0, 1, spread)
+
+
+def _pick(distances: np.ndarray, k: int, order: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return order[:k], distances[order[:k]]
+
+
+def _lengths(X: np.ndarray, query: np.ndarray) -> np.ndarray:
+    return np.linalg.norm(X - query, axis=1)
+
+
+def _order(distances: np.ndarray) -> np.ndarray:
+    return np.argsort(distances.round(9), kind="stable")
+
+
+@exercise(
+    draw=lambda r, n: (numbers(r, (n, 1 + n % 3)), numbers(r, 1 + n % 3), count(r, n)),
+    edges=[
+        (np.array([[0.1], [0.3], [5], [6]]), np.array([0.2]), 1),  # in floats, 0.3 is nearer
+        (np.array([[1 + 1e-9], [1], [5], [6]]), np.array([0.0]), 1),
+        (np.array([[1 + 1e-10], [1], [5], [6]]), np.array([0.0]), 1),
+    ],
+    mistakes={
+        "Distances that should tie differ in their last digits. Round to 9 decimals, then sort.": (
+            lambda X, q, k: _pick(_lengths(X, q), k, np.argsort(_lengths(X, q), kind="stable"))
+        ),
+        "Those are squared distances. Take the square root.": (
+            lambda X, q, k: _pick(_lengths(X, q) ** 2, k, _order(_lengths(X, q)))
+        ),
+        "The two parts are swapped: the row numbers come first.": (
+            lambda X, q, k: _pick(_lengths(X, q), k, _order(_lengths(X, q)))[::-1]
+        ),
+        "The rows are right. Return only their distances, in the same order.": (
+            lambda X, q, k: (_order(_lengths(X, q))[:k], _lengths(X, q))
+        ),
+    },
+)
+def nearest(X: np.ndarray, query: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return (row numbers, distances) of the k rows of X nearest to the query, nearest first.
+
+    Distances that are equal when rounded to 9 decimals are tied, and the earlier row wins.
+    """
+    distances = np.linalg.norm(X - query, axis=1).round(9)
+    rows = np.argsort(distances, kind="stable")[:k]
+    return rows, distances[rows]

@@ -3,44 +3,69 @@
 import numpy as np
 
 from ecm_lite.course.exercises.checker import exercise
+from ecm_lite.course.exercises.draws import Random, count, numbers, shares, sizes
 
-DISTANCES, TARGETS = np.array([1.0, 2, 4]), np.array([7.0, 14, 0])
+
+def neighbours_case(r: Random, n: int) -> tuple[np.ndarray, ...]:
+    """Draw the rows and weights of some neighbours, and all n targets and predictions."""
+    k = 1 + count(r, n - 1)
+    return r.permutation(n)[:k], shares(r, k), numbers(r, n), numbers(r, n)
 
 
-@exercise(
-    cases=[(5.0, np.array([3.0, 6, 9]))],
-    mistakes={
-        "Take each absolute value before averaging, or the two sides cancel.": (
-            lambda f, fitted: abs(np.mean(f - fitted))
-        ),
-        "The differences need np.abs.": lambda f, fitted: np.mean(f - fitted),
-        "That is the sum. Divide by k.": lambda f, fitted: np.abs(f - fitted).sum(),
-    },
-)
-def m2(prediction: float, fitted: np.ndarray) -> float:
-    """Return M2, given f(x) and the regressor's predictions for the neighbours."""
-    return np.abs(prediction - fitted).mean()
+def _summing_to_one(values: np.ndarray) -> np.ndarray:
+    return values / values.sum()
 
 
 @exercise(
-    cases=[(5.0, TARGETS, DISTANCES), (9.0, TARGETS, DISTANCES)],
+    draw=lambda r, n: (sizes(r, n) * (r.random(n) < 0.9),),
+    edges=[(np.array([0.0, 2, 0]),), (np.array([1e-12, 3e-12, 1]),), (np.array([1.0, 3]),)],
     mistakes={
-        "The weights must sum to 1: divide them by their sum.": (
-            lambda f, y, d: abs(f - np.sum(y / d))
+        "Right, until a distance is zero. Then 1 / d is infinite, and you need the other rule.": (
+            lambda d: _summing_to_one(1 / d)
         ),
-        "That is the plain mean. Nearer neighbours count for more.": lambda f, y, d: abs(
-            f - y.mean()
+        "Several neighbours can be at distance zero. They share the weight equally.": (
+            lambda d: 1.0 * (d == 0) if (d == 0).any() else _summing_to_one(1 / d)
         ),
-        "Weight by 1 / distance, not by distance.": lambda f, y, d: abs(
-            f - np.average(y, weights=d)
+        "A neighbour at distance zero gets no weight from you. It should get the most.": (
+            lambda d: _summing_to_one(np.where(d == 0, 0, 1 / d))
         ),
-        "Average the targets first, and take the absolute value last.": (
-            lambda f, y, d: np.average(abs(f - y), weights=1 / d)
-        ),
-        "M3 is never negative.": lambda f, y, d: f - np.average(y, weights=1 / d),
     },
 )
-def m3(prediction: float, targets: np.ndarray, distances: np.ndarray) -> float:
-    """Return M3, given f(x) and the neighbours' targets and distances (none of them zero)."""
-    weights = (1 / distances) / (1 / distances).sum()
-    return abs(prediction - (weights * targets).sum())
+def neighbour_weights(distances: np.ndarray) -> np.ndarray:
+    """Return one weight for each distance, summing to 1. Some distances may be exactly zero."""
+    touching = distances == 0
+    closeness = touching if touching.any() else 1 / distances
+    return closeness / closeness.sum()
+
+
+@exercise(
+    draw=lambda r, n: (numbers(r, 1)[0], *neighbours_case(r, n)),
+    decimals=1,
+    mistakes={
+        "M3 is right. In M2, take each absolute value before you average, or the sides cancel.": (
+            lambda f, i, w, y, p: (abs(f - p[i].mean()), abs(f - w @ y[i]))
+        ),
+        "M3 is right. M2 is a plain mean: it has no weights.": (
+            lambda f, i, w, y, p: (w @ abs(f - p[i]), abs(f - w @ y[i]))
+        ),
+        "M3 is right. Your M2 averages over all the training rows, not just the neighbours.": (
+            lambda f, i, w, y, p: (abs(f - p).mean(), abs(f - w @ y[i]))
+        ),
+        "M2 is right. In M3, average the targets first, and take the absolute value last.": (
+            lambda f, i, w, y, p: (abs(f - p[i]).mean(), w @ abs(f - y[i]))
+        ),
+        "M2 is right. M3 is never negative.": (
+            lambda f, i, w, y, p: (abs(f - p[i]).mean(), f - w @ y[i])
+        ),
+        "M2 compares with the neighbours' predictions, and M3 with their targets.": (
+            lambda f, i, w, y, p: (abs(f - y[i]).mean(), abs(f - w @ p[i]))
+        ),
+    },
+)
+def m2_m3(
+    prediction: float, rows: np.ndarray, weights: np.ndarray, y: np.ndarray, fitted: np.ndarray
+) -> tuple[float, float]:
+    """Return (M2, M3). `y` and `fitted` cover all training rows; `rows` are the neighbours."""
+    m2 = np.abs(prediction - fitted[rows]).mean()
+    m3 = abs(prediction - (weights * y[rows]).sum())
+    return m2, m3

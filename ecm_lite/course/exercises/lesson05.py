@@ -3,48 +3,74 @@
 import numpy as np
 
 from ecm_lite.course.exercises.checker import exercise
+from ecm_lite.course.exercises.draws import distinct, numbers
+from ecm_lite.course.exercises.lesson04 import neighbours_case
 
-WEIGHTS = np.array([0.5, 0.3, 0.2])
+
+def _three(errors: np.ndarray, w: np.ndarray, y: np.ndarray, ddofs: tuple[int, int]) -> tuple:
+    m5 = ((errors - w @ errors) ** 2).sum() / (len(errors) - ddofs[0])
+    return w @ errors, m5, y.var(ddof=ddofs[1])
 
 
 @exercise(
-    cases=[(np.array([4.0, 1, 9]), np.array([6.0, 1, 4]), WEIGHTS)],
+    draw=neighbours_case,
+    decimals=1,
+    conventions={
+        f"Only a convention differs: your {which} by k. We divide by k - 1 (ddof=1).": (
+            lambda i, w, y, p, ddofs=ddofs: _three(abs(p - y)[i], w, y[i], ddofs)
+        )
+        for which, ddofs in [
+            ("M5 divides", (0, 1)),
+            ("M6 divides", (1, 0)),
+            ("M5 and M6 divide", (0, 0)),
+        ]
+    },
     mistakes={
-        "Errors are absolute, or too high and too low cancel.": lambda f, y, w: np.sum(w * (f - y)),
-        "Use the weights.": lambda f, y, w: np.abs(f - y).mean(),
-        "The weights already sum to 1, so add up rather than average.": (
-            lambda f, y, w: np.mean(w * np.abs(f - y))
+        "Errors are absolute, or too high and too low cancel.": (
+            lambda i, w, y, p: _three((p - y)[i], w, y[i], (1, 1))
+        ),
+        "M4 and M6 are right. M5 is measured around M4, the weighted mean, not the plain one.": (
+            lambda i, w, y, p: (w @ abs(p - y)[i], abs(p - y)[i].var(ddof=1), y[i].var(ddof=1))
+        ),
+        "M4 and M5 are right. Your M6 covers all the training rows, not just the neighbours.": (
+            lambda i, w, y, p: _three(abs(p - y)[i], w, y, (1, 1))
         ),
     },
 )
-def m4(fitted: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> float:
-    """Return M4, given the neighbours' predictions, targets and weights."""
-    return (weights * np.abs(fitted - targets)).sum()
+def m4_m5_m6(
+    rows: np.ndarray, weights: np.ndarray, y: np.ndarray, fitted: np.ndarray
+) -> tuple[float, float, float]:
+    """Return (M4, M5, M6). `y` and `fitted` cover all training rows; `rows` are the neighbours."""
+    errors = np.abs(fitted[rows] - y[rows])
+    m4 = (weights * errors).sum()
+    m5 = ((errors - m4) ** 2).sum() / (len(rows) - 1)
+    return m4, m5, y[rows].var(ddof=1)
+
+
+def _around_line(x: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    return targets - np.polyval(np.polyfit(x, targets, 1), x)
 
 
 @exercise(
-    cases=[(np.array([2.0, 0, 5]), WEIGHTS)],
-    mistakes={
-        "M5 is measured around M4, the weighted mean, not the plain one.": lambda e, w: e.var(
-            ddof=1
+    draw=lambda r, n: (distinct(r, n) - 2, numbers(r, n)),
+    edges=[(np.array([0.0, 2, 1]), np.array([1.0, 21, 11]))],
+    conventions={
+        "Only a convention differs: you divide by k. Divide by k - 2 (ddof=2).": (
+            lambda x, y: _around_line(x, y).var()
         ),
-        "Divide by k - 1, not by k.": lambda e, w: np.mean((e - w @ e) ** 2),
-        "np.var uses the plain mean and k. M5 uses M4 and k - 1.": lambda e, w: e.var(),
+        "Only a convention differs: you divide by k - 1. A line uses up two (ddof=2).": (
+            lambda x, y: _around_line(x, y).var(ddof=1)
+        ),
     },
-)
-def m5(errors: np.ndarray, weights: np.ndarray) -> float:
-    """Return M5, given the neighbours' training errors and weights."""
-    centre = (weights * errors).sum()
-    return ((errors - centre) ** 2).sum() / (len(errors) - 1)
-
-
-@exercise(
-    cases=[(np.array([1.0, 3, 8]),)],
     mistakes={
-        "np.var divides by k. Pass ddof=1 to divide by k - 1.": np.var,
-        "That is the standard deviation. M6 is its square.": lambda y: y.std(ddof=1),
+        "That is still M6. Take the slope out first.": lambda x, y: y.var(ddof=1),
+        "That is a standard deviation. We want its square.": (
+            lambda x, y: _around_line(x, y).std(ddof=2)
+        ),
     },
 )
-def m6(targets: np.ndarray) -> float:
-    """Return M6, given the neighbours' targets."""
-    return targets.var(ddof=1)
+def scatter_without_slope(x: np.ndarray, targets: np.ndarray) -> float:
+    """Return the variance of the targets around their least-squares line. Divide by k - 2."""
+    slope, intercept = np.polyfit(x, targets, 1)
+    leftover = targets - (slope * x + intercept)
+    return (leftover**2).sum() / (len(x) - 2)

@@ -1,48 +1,96 @@
 """Exercises for lesson 06."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ecm_lite.course.exercises.checker import exercise
+from ecm_lite.course.exercises.draws import Random, count, distinct, numbers
 
-POSITIONS = np.array([5.0, 1, 9, 3, 7, 2])
 
-
-@exercise(
-    cases=[(POSITIONS, 3, 0), (POSITIONS, 3, 2)],
-    mistakes={
-        "Those are the positions themselves. Use np.argsort to get row numbers.": (
-            lambda p, n, b: np.array_split(np.sort(p), n)[b]
-        ),
-        "Sort the rows by position before you cut.": (
-            lambda p, n, b: np.array_split(np.arange(len(p)), n)[b]
-        ),
-        "Every n-th row is spread over the whole range. Take a stretch of them.": (
-            lambda p, n, b: np.argsort(p)[b::n]
-        ),
-    },
-)
-def bucket_rows(positions: np.ndarray, n_buckets: int, bucket: int) -> np.ndarray:
-    """Return the row numbers in one bucket (counted from 0), lowest position first."""
-    return np.array_split(np.argsort(positions), n_buckets)[bucket]
+def _cut(order: np.ndarray, n_buckets: int, bucket: int) -> tuple[np.ndarray, np.ndarray]:
+    validation = np.split(order, n_buckets)[bucket]
+    return np.setdiff1d(order, validation), validation
 
 
 @exercise(
-    cases=[
-        (np.array([0.0, 1, 2, 9]), np.array([2.5, 5, 8.5])),
-        (np.arange(1, 7), np.arange(7, 10)),
-    ],
+    draw=lambda r, n: (distinct(r, n // 2 * (2 + n % 3)) - 3, 2 + n % 3, count(r, 2 + n % 3) - 1),
+    tidy=lambda cut: tuple(np.sort(part) for part in cut),
     mistakes={
-        "Each validation row needs its nearest base row: take min first, then max.": (
-            lambda base, held: np.abs(held[:, None] - base).max()
+        "You cut the rows in the order that they came. Sort them by position first.": (
+            lambda p, n, b: _cut(np.arange(len(p)), n, b)
         ),
-        "That is the easiest validation row. We want the most remote.": (
-            lambda base, held: np.abs(held[:, None] - base).min()
+        "The two parts are swapped: the base comes first.": (
+            lambda p, n, b: _cut(np.argsort(p), n, b)[::-1]
         ),
-        "Take the minimum over the base rows: check the axis.": (
-            lambda base, held: np.abs(held[:, None] - base).min(axis=0).max()
+        "Those are the positions themselves. np.argsort gives row numbers.": (
+            lambda p, n, b: _cut(np.sort(p), n, b)
         ),
     },
 )
-def reach(base: np.ndarray, validation: np.ndarray) -> float:
-    """Return the furthest that any 1-D validation row is from its nearest base row."""
-    return max(np.abs(base - row).min() for row in validation)
+def projection_cut(
+    positions: np.ndarray, n_buckets: int, bucket: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the row numbers (base, validation) when one bucket is held out, each in any order.
+
+    Bucket 0 has the lowest positions. The rows divide evenly among the buckets.
+    """
+    validation = np.split(np.argsort(positions), n_buckets)[bucket]
+    base = np.setdiff1d(np.arange(len(positions)), validation)
+    return base, validation
+
+
+def toy_describe(
+    X_base: np.ndarray, y_base: np.ndarray, queries: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """predicts the base's mean; its clues are x and the distance to the base"""
+    gaps = np.abs(queries - X_base.T).min(axis=1)
+    return np.full(len(queries), y_base.mean()), np.c_[queries, gaps]
+
+
+def rehearsal_case(r: Random, n: int) -> tuple[np.ndarray, np.ndarray, list, Callable]:
+    """Draw one feature, a target and some cuts."""
+    cuts = [tuple(np.split(r.permutation(n), [count(r, n - 1)])) for _ in range(1 + count(r, 2))]
+    return numbers(r, (n, 1)), numbers(r, n), cuts, toy_describe
+
+
+def _records(X: np.ndarray, y: np.ndarray, cuts: list, size: Callable = np.abs) -> tuple:
+    parts = [(toy_describe(X[base], y[base], X[held]), y[held]) for base, held in cuts]
+    errors = [size(predictions - truth) for (predictions, _), truth in parts]
+    return np.vstack([clues for (_, clues), _ in parts]), np.concatenate(errors)
+
+
+@exercise(
+    draw=rehearsal_case,
+    mistakes={
+        "You give `describe` all the rows, so each validation row is in its own base: a leak.": (
+            lambda X, y, cuts, _: _records(X, y, [(slice(None), held) for _, held in cuts])
+        ),
+        "The clues are right. An error has no sign.": (
+            lambda X, y, cuts, _: _records(X, y, cuts, np.positive)
+        ),
+        "The clues are right. Errors are absolute, so never negative.": (
+            lambda X, y, cuts, _: _records(X, y, cuts, np.negative)
+        ),
+        "Only the first cut is there. Is your `return` inside the loop?": (
+            lambda X, y, cuts, _: _records(X, y, cuts[:1])
+        ),
+        "Only the last cut is there. Keep every cut's records.": (
+            lambda X, y, cuts, _: _records(X, y, cuts[-1:])
+        ),
+    },
+)
+def rehearse(
+    X: np.ndarray, y: np.ndarray, cuts: list, describe: Callable
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return (clues, errors): one row and one error for each validation row, cut after cut.
+
+    Each cut is (base, validation). `describe(X_base, y_base, queries)` fits a regressor on the
+    rows that it is given, and returns (predictions, clues) for the queries.
+    """
+    tables, errors = [], []
+    for base, validation in cuts:
+        predictions, clues = describe(X[base], y[base], X[validation])
+        tables.append(clues)
+        errors.append(np.abs(predictions - y[validation]))
+    return np.vstack(tables), np.concatenate(errors)

@@ -1,43 +1,93 @@
 """Exercises for lesson 07."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
 from ecm_lite.course.exercises.checker import exercise
+from ecm_lite.course.exercises.draws import Random, count, numbers
+from ecm_lite.course.exercises.lesson02 import label_by_rank
+from ecm_lite.course.exercises.lesson03 import nearest
+from ecm_lite.course.exercises.lesson04 import m2_m3, neighbour_weights
+from ecm_lite.course.exercises.lesson05 import m4_m5_m6
+from ecm_lite.course.exercises.lesson06 import rehearsal_case, rehearse
 
-LEVELS = np.array([0, 1, 0, 2, 0, 1, 0, 1, 0])
-LABELS = np.array([0, 2, 1, 2, 0, 0, 0, 0, 0])
+
+def _query_case(r: Random, n: int) -> tuple:
+    query, k = numbers(r, 1 + n % 2), 1 + count(r, n - 1)
+    return query, numbers(r, 1)[0], numbers(r, (n, len(query))), numbers(r, n), numbers(r, n), k
 
 
-@exercise(
-    cases=[(LEVELS, LABELS)],
-    mistakes={
-        "That is accuracy. Look only at the rows whose label is above 0.": (
-            lambda levels, labels: np.mean(levels == labels)
-        ),
-        "That is the share of warnings that were right. Select by label, not by level.": (
-            lambda levels, labels: np.mean(labels[levels > 0] > 0)
-        ),
-        "Any warning counts as a catch, even if it is not the same as the label.": (
-            lambda levels, labels: np.mean((levels == labels)[labels > 0])
-        ),
-    },
-)
-def share_caught(levels: np.ndarray, labels: np.ndarray) -> float:
-    """Of the rows with a large error (label 1 or 2), return the share warned (level 1 or 2)."""
-    return (levels[labels > 0] > 0).mean()
+def _six(*case: Any) -> list[float]:
+    return six_clues(*case)
 
 
 @exercise(
-    cases=[(np.array([0, 1, 0, 1]), np.array([0.1, 0.5, 1.0, 4.0]), 1.0)],
+    draw=_query_case,
     mistakes={
-        "A query exactly at the reach was rehearsed: use > rather than >=.": (
-            lambda levels, remoteness, reach: np.where(remoteness >= reach, 2, levels)
+        "The targets and the fitted values are swapped throughout.": (
+            lambda q, f, X, y, p, k: _six(q, f, X, p, y, k)
         ),
-        "Queries within reach keep the assessor's level.": (
-            lambda levels, remoteness, reach: np.where(remoteness > reach, 2, 0)
+        "That always uses five neighbours. Use the k that is passed in.": (
+            lambda q, f, X, y, p, k: _six(q, f, X, y, p, 5)
         ),
     },
 )
-def guard(levels: np.ndarray, remoteness: np.ndarray, reach: float) -> np.ndarray:
-    """Return the levels, with 2 for each query whose remoteness exceeds the reach."""
-    return np.where(remoteness > reach, 2, levels)
+def six_clues(
+    query: np.ndarray, prediction: float, X: np.ndarray, y: np.ndarray, fitted: np.ndarray, k: int
+) -> list[float]:
+    """Return [M1, ..., M6] for one query. The query and the training rows X are already scaled."""
+    rows, distances = nearest(X, query, k)
+    weights = neighbour_weights(distances)
+    agreement = m2_m3(prediction, rows, weights, y, fitted)
+    history = m4_m5_m6(rows, weights, y, fitted)
+    return [distances.mean(), *agreement, *history]
+
+
+def toy_train(clues: np.ndarray, labels: np.ndarray) -> Callable:
+    """its assessor copies the label of the record with the most similar clues"""
+    clues, labels = np.asarray(clues), np.asarray(labels)
+    return lambda new: labels[np.abs(np.asarray(new)[:, None] - clues).sum(axis=2).argmin(axis=1)]
+
+
+def _levels(case: tuple, base: np.ndarray | slice, cutoffs: tuple[float, float]) -> np.ndarray:
+    X, y, cuts, describe, train, queries = case
+    clues, errors = rehearse(X, y, cuts, describe)
+    return train(clues, label_by_rank(errors, cutoffs))(describe(X[base], y[base], queries)[1])
+
+
+@exercise(
+    draw=lambda r, n: (
+        *rehearsal_case(r, n),
+        toy_train,
+        numbers(r, (n, 1)),
+        (count(r, 3) / 4, 0.8),
+    ),
+    mistakes={
+        "You describe the queries against the last cut's base. Use all the rows.": (
+            lambda *case: _levels(case[:-1], case[2][-1][0], case[-1])
+        ),
+        "That always cuts at 80% and 95%. Use the cut-offs that are passed in.": (
+            lambda *case: _levels(case[:-1], slice(None), (0.8, 0.95))
+        ),
+    },
+)
+def my_ecm(
+    X: np.ndarray,
+    y: np.ndarray,
+    cuts: list,
+    describe: Callable,
+    train: Callable,
+    queries: np.ndarray,
+    cutoffs: tuple[float, float],
+) -> np.ndarray:
+    """Return the level of each query.
+
+    `describe(X_base, y_base, queries)` returns (predictions, clues).
+    `train(clues, labels)` returns an assessor: a function from clues to levels.
+    """
+    clues, errors = rehearse(X, y, cuts, describe)
+    assessor = train(clues, label_by_rank(errors, cutoffs))
+    _, new_clues = describe(X, y, queries)
+    return assessor(new_clues)

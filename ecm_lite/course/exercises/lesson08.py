@@ -3,10 +3,16 @@
 import numpy as np
 
 from ecm_lite.course.exercises.checker import exercise
+from ecm_lite.course.exercises.draws import (
+    count,
+    distinct,
+    sizes,
+)
 
 
 @exercise(
-    cases=[(np.array([5.0, 1, 3, 2]), np.array([0.2, 0.1, 0.9, 0.5]), 2)],
+    draw=lambda r, n: (sizes(r, n), distinct(r, n), count(r, n)),
+    edges=[(np.array([5.0, 1, 3, 2]), np.array([0.2, 0.1, 0.9, 0.5]), 2)],
     mistakes={
         "Choose rows by their risk. Sorting by the error needs the true answers.": (
             lambda errors, risk, n: np.mean(np.sort(errors)[:n] ** 2)
@@ -23,13 +29,15 @@ def mse_of_safest(errors: np.ndarray, risk: np.ndarray, n: int) -> float:
 
 
 @exercise(
-    cases=[
+    draw=lambda r, n: (sizes(r, (n, 2)) // 2, sizes(r, (n, 2)) // 2),
+    edges=[
         (np.array([[1.0, 9], [1, 5], [3, 9], [2, 8]]), np.array([[2.0, 8], [2, 7], [2, 8], [3, 7]]))
     ],
     mistakes={
         "The claim needs both at once: join them with &.": (
             lambda a, b: np.mean((a[:, 0] < b[:, 0]) | (a[:, 1] > b[:, 1]))
         ),
+        "That checks the Warned MSE only.": lambda a, b: np.mean(a[:, 1] > b[:, 1]),
         "That checks the Trusted MSE only.": lambda a, b: np.mean(a[:, 0] < b[:, 0]),
         "The Warned MSE should be higher, not lower.": lambda a, b: np.mean((a < b).all(axis=1)),
     },

@@ -3,12 +3,18 @@
 import numpy as np
 
 from ecm_lite.course.exercises.checker import exercise
+from ecm_lite.course.exercises.draws import (
+    count,
+    level_names,
+    sizes,
+)
 
 LEVELS = np.array(["Trusted", "Trusted", "Trusted", "Not trusted", "Cautioned", "Trusted"])
 
 
 @exercise(
-    cases=[(np.array([1.0, 5, 2, 9, 7, 1]), LEVELS, 3)],
+    draw=lambda r, n: (sizes(r, n), level_names(r, n), sizes(r, 1)[0]),
+    edges=[(np.array([1.0, 5, 2, 9, 7, 1]), LEVELS, 3)],
     mistakes={
         "Look at the Trusted rows only.": lambda errors, levels, limit: np.mean(errors > limit),
         "Divide by the number of Trusted rows, not of all rows.": (
@@ -25,7 +31,11 @@ def miss_rate(errors: np.ndarray, levels: np.ndarray, threshold: float) -> float
 
 
 @exercise(
-    cases=[(np.array([[1, 2], [3, 4]]), np.array([[3, 4], [1, 4], [1, 9], [7, 7], [3, 4]]))],
+    draw=lambda r, n: (
+        r.integers(-1, 2, (n, 2 + n % 2)),
+        r.integers(-1, 2, (count(r, n), 2 + n % 2)),
+    ),
+    edges=[(np.array([[1, 2], [3, 4]]), np.array([[3, 4], [1, 4], [1, 9], [7, 7], [3, 4]]))],
     mistakes={
         "Those values all occur in training, but not in one row. Compare whole rows.": (
             lambda train, test: np.isin(test, train).all(axis=1).sum()

@@ -3,10 +3,14 @@
 import numpy as np
 
 from ecm_lite.course.exercises.checker import exercise
+from ecm_lite.course.exercises.draws import (
+    numbers,
+)
 
 
 @exercise(
-    cases=[(np.array([5.0, 0, 9]), np.array([[4.0, 6, 7], [2, 3, 8], [1, 5, 6]]))],
+    draw=lambda r, n: (numbers(r, n), numbers(r, (n, 2 + n % 3))),
+    edges=[(np.array([5.0, 0, 9]), np.array([[4.0, 6, 7], [2, 3, 8], [1, 5, 6]]))],
     mistakes={
         "A prediction inside the range should give 0, not a negative number.": (
             lambda f, y: np.maximum(f - y.max(axis=1), y.min(axis=1) - f)
@@ -26,7 +30,8 @@ def overshoot(predictions: np.ndarray, targets: np.ndarray) -> np.ndarray:
 
 
 @exercise(
-    cases=[(np.array([5.0, 1]), np.array([[2.0, 9, 4], [3, 3, 6]]))],
+    draw=lambda r, n: (numbers(r, n), numbers(r, (n, 2 + n % 3))),
+    edges=[(np.array([5.0, 1]), np.array([[2.0, 9, 4], [3, 3, 6]]))],
     mistakes={
         "Average the challengers first, and take the absolute value last.": (
             lambda f, others: np.abs(f[:, None] - others).mean(axis=1)

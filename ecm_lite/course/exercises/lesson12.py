@@ -3,10 +3,16 @@
 import numpy as np
 
 from ecm_lite.course.exercises.checker import exercise
+from ecm_lite.course.exercises.draws import (
+    count,
+    distinct,
+    sizes,
+)
 
 
 @exercise(
-    cases=[(np.array([0.9, 0.1, 0.5, 0.8, 0.7]), np.array([0, 2]), 2)],
+    draw=lambda r, n: (distinct(r, n + 1), r.permutation(n + 1)[: n // 2], count(r, n // 2 + 1)),
+    edges=[(np.array([0.9, 0.1, 0.5, 0.8, 0.7]), np.array([0, 2]), 2)],
     mistakes={
         "You would pay twice for a row that is already known.": lambda r, known, n: np.argsort(-r)[
             :n
@@ -26,7 +32,12 @@ def next_batch(risk: np.ndarray, known: np.ndarray, n: int) -> np.ndarray:
 
 
 @exercise(
-    cases=[(np.array([30, 40, 50, 60]), np.array([0.9, 0.5, 0.3, 0.4]), 0.5)],
+    draw=lambda r, n: (
+        10 * np.cumsum(r.integers(1, 4, n)),
+        r.permutation([1, *sizes(r, n - 1)]),
+        count(r, 6),
+    ),
+    edges=[(np.array([30, 40, 50, 60]), np.array([0.9, 0.5, 0.3, 0.4]), 0.5)],
     mistakes={
         "That is the round. Look up its size.": lambda sizes, mse, goal: np.argmax(mse <= goal),
         "Meeting the goal exactly is enough.": lambda sizes, mse, goal: sizes[mse < goal][0],

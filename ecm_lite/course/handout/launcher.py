@@ -9,7 +9,7 @@ import nbformat
 
 from ecm_lite.datasets import SHIPPED
 
-LESSONS = sorted((SHIPPED / "notebooks").glob("[0-9][0-9]_*.ipynb"))
+LESSONS = sorted((SHIPPED / "notebooks").glob("[0-9][0-9]*.ipynb"))
 
 
 def copy_lessons(folder: Path, solutions: bool = True) -> list[str]:

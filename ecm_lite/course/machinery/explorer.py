@@ -1,4 +1,4 @@
-"""Controls above one persistent picture."""
+"""One persistent picture, with its controls under it."""
 
 import warnings
 from collections.abc import Callable
@@ -8,7 +8,7 @@ import ipywidgets as widgets
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
-from ecm_lite.course.machinery.outputs import Picture, as_html, with_picture
+from ecm_lite.course.machinery.outputs import STOPPED, Picture, as_html, with_picture
 
 
 class Explorer(widgets.VBox):
@@ -61,7 +61,8 @@ class Explorer(widgets.VBox):
         self.text = ""
         self.image, self.status = Picture(), widgets.HTML()
         row = widgets.HBox(list(controls.values()), layout={"flex_flow": "row wrap"})
-        super().__init__([row, self.image, self.status])
+        # Shift+Enter scrolls on to the next cell, so the controls must be at the lower end.
+        super().__init__([self.image, self.status, row, widgets.HTML(STOPPED)])
         if fixed_axes:
             self._freeze()
         self._update()
@@ -119,4 +120,4 @@ class Explorer(widgets.VBox):
         return f"Explorer: {self.alt}"
 
     def _repr_mimebundle_(self, **kwargs: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-        return with_picture(super()._repr_mimebundle_(**kwargs), repr(self), self.image)
+        return with_picture(super()._repr_mimebundle_(**kwargs), repr(self), self.image, self.text)

@@ -2,12 +2,22 @@
 
 from base64 import b64encode
 from html import escape
+from io import BytesIO
+from textwrap import wrap
 from typing import Any
 
 import ipywidgets as widgets
 from matplotlib.figure import Figure
+from matplotlib.font_manager import findfont
+from PIL import Image, ImageDraw, ImageFont
 
 from ecm_lite.course.machinery.drawing import to_png
+
+STOPPED = (
+    '<small style="opacity:.75">Nothing moves? The kernel is busy, or has stopped. '
+    "Wait, or choose Run &gt; Run All Cells.</small>"
+)
+STORED = "A stored copy. Run the notebook to get the controls."
 
 
 def as_html(text: str) -> str:
@@ -33,8 +43,25 @@ class Picture(widgets.HTML):
 
 
 def with_picture(
-    bundle: dict[str, Any], text: str, picture: Picture
+    bundle: dict[str, Any], name: str, picture: Picture, text: str = ""
 ) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Add a widget's picture to its output, for readers who have no kernel."""
-    bundle = bundle | {"text/plain": text, "image/png": picture.png}
-    return bundle, {"image/png": {"alt": picture.alt}}
+    """Add a widget's picture and its text to its output, for readers who have no kernel."""
+    bundle = bundle | {"text/plain": name, "image/png": _captioned(picture.png, text)}
+    return bundle, {"image/png": {"alt": " ".join([picture.alt, *text.split()])}}
+
+
+def _captioned(png: bytes, text: str) -> bytes:
+    """Write text under a picture. A notebook shows only one form of an output, so they are one."""
+    if not png:
+        return png
+    picture, font = Image.open(BytesIO(png)), ImageFont.truetype(findfont("DejaVu Sans Mono"), 14)
+    columns = int(picture.width / font.getlength("m")) - 2
+    lines = [part for line in text.splitlines() for part in wrap(line, columns)]
+    page = Image.new("RGB", (picture.width, picture.height + 19 * len(lines) + 28), "white")
+    page.paste(picture)
+    for i, line in enumerate([*lines, STORED]):
+        colour = "black" if i < len(lines) else "#666666"
+        ImageDraw.Draw(page).text((8, picture.height + 4 + 19 * i), line, colour, font)
+    file = BytesIO()
+    page.save(file, "png", compress_level=1)
+    return file.getvalue()

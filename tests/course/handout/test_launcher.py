@@ -18,7 +18,7 @@ ROOT = Path(__file__).parents[3]
 def test_it_copies_every_lesson_and_never_overwrites(tmp_path, capsys):
     folder = tmp_path / "mes leçons" / "été"
     main(["start", str(folder), "--no-launch"])
-    assert len(LESSONS) == 14
+    assert len(LESSONS) == 15
     assert all(nbformat.read(folder / path.name, 4) == nbformat.read(path, 4) for path in LESSONS)
     (folder / LESSONS[1].name).write_text("my work")
     (folder / LESSONS[2].name).unlink()
@@ -93,5 +93,5 @@ def test_an_installed_copy_works_outside_the_checkout(route, tmp_path):
     run(shutil.which("ecm-lite", path=scripts), "start", ".", "--no-launch")
     assert (tmp_path / "env/etc/jupyter/jupyter_server_config.d/ecm_lite.json").exists()
     # Between them these read a data set, the stored grid and the example table.
-    lessons = [LESSONS[n].name for n in ((0, 10, 13) if route == "wheel" else (2,))]
+    lessons = [LESSONS[n].name for n in ((0, 9, 14) if route == "wheel" else (2,))]
     run(shutil.which("pytest", path=scripts), "--nbval", "--nbval-current-env", *lessons)

@@ -40,3 +40,12 @@ def test_a_slow_explorer_waits_for_release_and_says_that_it_is_working():
     explorer.controls["n"].value = 2
     assert shown == [True, False]
     assert not explorer.controls["n"].continuous_update
+
+
+def test_the_stored_copy_keeps_the_text_and_the_live_one_says_what_to_do_without_a_kernel():
+    explorer = make()
+    bundle, metadata = explorer._repr_mimebundle_()
+    assert metadata["image/png"]["alt"] == "A line. <b>1.0</b>"
+    explorer.text = "<b>2.0</b>"
+    assert explorer._repr_mimebundle_()[0]["image/png"] != bundle["image/png"]
+    assert "Run All Cells" in explorer.children[-1].value

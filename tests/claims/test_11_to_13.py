@@ -1,57 +1,19 @@
-"""What lessons 09 and 11 to 13 say, held over several seeds."""
+"""What lessons 11 to 13 say, held over several seeds."""
 
 from pathlib import Path
 
 import nbformat
 import numpy as np
 import pytest
-from sklearn.linear_model import LinearRegression
-from sklearn.model_selection import GroupShuffleSplit, train_test_split
+from sklearn.model_selection import GroupShuffleSplit
 
-from ecm_lite import EmpiricalConfidenceRegressor, load_dataset, read_table, recommended
-from ecm_lite.course import capstone, lesson09, lesson11, lesson12, lesson13
+from ecm_lite import read_table, recommended
+from ecm_lite.course import capstone, lesson11, lesson12, lesson13
 from ecm_lite.course.machinery.drawing import codes_of
-from ecm_lite.course.toys import cloud_data, gap_data, small_forest, true_line
-from ecm_lite.evaluation.measures import by_level, skill
+from ecm_lite.course.toys import cloud_data, small_forest
 
 pytestmark = pytest.mark.slow
 seeds = pytest.mark.parametrize("seed", range(3))
-
-
-@seeds
-def test_09_a_visible_shift_is_noticed_and_a_hidden_one_is_not(seed):
-    ecm = EmpiricalConfidenceRegressor(small_forest(seed)).fit(*gap_data(0, seed=seed))
-    calm, rusted, loaded = (
-        by_level(ecm.assess(X), y).loc["Trusted"]
-        for X, y in (lesson09.shifted_beam(*shift, seed + 9) for shift in [(0, 0), (5, 0), (0, 5)])
-    )
-    assert rusted["share"] == calm["share"] > loaded["share"] + 0.3
-    assert rusted["mse"] > 10 * calm["mse"]
-    assert loaded["mse"] < 2 * calm["mse"]
-
-
-def test_09_even_noise_has_no_skill_and_only_the_guard_is_sure_to_warn_far_away():
-    skills, unguarded = [], []
-    for seed in range(10):
-        ecm = EmpiricalConfidenceRegressor(LinearRegression()).fit(*gap_data(0, seed=seed))
-        random = np.random.default_rng(100 + seed)
-        x = random.uniform(0, 10, 2000)
-        assessed = ecm.assess(x[:, None])
-        errors = assessed["prediction"] - random.normal(true_line(x))
-        skills.append(skill(errors, assessed["risk"]))
-        unguarded.append(ecm.retune(guard=False).assess([[30]])["level"][0])
-        assert ecm.assess([[30]])["level"][0] == "Not trusted"
-    assert -0.12 < min(skills) < 0 < max(skills) < 0.12
-    assert unguarded.count("Trusted") >= 5
-
-
-@seeds
-def test_09_twins_flatter_the_trusted_rows(seed):
-    X, X_test, y, y_test = train_test_split(*load_dataset("wine"), random_state=seed)
-    twin = X_test.apply(tuple, axis=1).isin(set(X.apply(tuple, axis=1)))
-    assessed = EmpiricalConfidenceRegressor(small_forest(), n_jobs=2).fit(X, y).assess(X_test)
-    mse = [by_level(assessed[rows], y_test[rows])["mse"]["Trusted"] for rows in (twin, ~twin)]
-    assert 3 * mse[0] < mse[1]
 
 
 @seeds
@@ -112,13 +74,3 @@ def test_13_the_warnings_help_and_the_cost_rule_lands_near_the_cheapest_point(se
     assert retuned.assessor_.risk_thresholds == pytest.approx([100, 200], rel=0.02)
     by_rule = (risk > 100).astype(int) + (risk > 200)
     assert (codes_of(retuned.assess(X.iloc[test])) == by_rule).mean() > 0.98
-
-
-@seeds
-def test_09_one_bad_cell_lets_nothing_far_through(seed):
-    X, y = cloud_data(seed)
-    far = np.array([[x1, x2] for x1 in range(-5, 6) for x2 in (-16, -11, 11, 16)])
-    for mistake in (0, 15, 50):
-        spoilt = X + mistake * (np.arange(X.size).reshape(X.shape) == 1)
-        ecm = EmpiricalConfidenceRegressor(LinearRegression()).fit(spoilt, y)
-        assert (codes_of(ecm.assess(far)) == 2).all()

@@ -1,4 +1,4 @@
-"""What lessons 08 and 10, the README and docs/results.md say."""
+"""What lesson 10, the README and docs/results.md say."""
 
 from pathlib import Path
 
@@ -27,30 +27,6 @@ def test_the_docs_quote_the_stored_grid():
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
     for method in ("recommended", "residual_forest", "ecm", "baseline"):
         assert f"| {SKILL[method].mean():.2f} | {SKILL[method][:, 'forest'].mean():.2f} |" in readme
-
-
-def test_08_the_scorecard():
-    trusted, warned = (side_by_side(RESULTS, f"mse_{key}") for key in ("trusted", "warned"))
-    ratio = (warned["ecm"] / trusted["ecm"]).dropna()
-    assert ((ratio > 1).groupby("task").mean() > 0.8).all()
-    wins = (trusted["ecm"] < trusted["baseline"]) & (warned["ecm"] > warned["baseline"])
-    assert (wins.groupby("task").mean() < 0.4).all()
-    _, low, high = paired_difference(RESULTS, "ecm", "baseline")
-    assert low < 0 < high
-    share = side_by_side(RESULTS, "share_trusted").groupby("task").mean()
-    assert share["ecm"]["standard"] > share["baseline"]["standard"]
-    assert (share["ecm"] < share["baseline"] - 0.1)[["cluster", "extrapolation"]].all()
-
-
-def test_08_the_ablation():
-    mean, by_task = SKILL.mean(), SKILL.groupby("task").mean()
-    assert mean["meta_random"] < mean["baseline"]
-    assert mean["meta_projection"] == pytest.approx(mean["baseline"], abs=0.02)
-    assert mean["ecm_euclidean"] == pytest.approx(mean["ecm"], abs=0.02)
-    assert mean.drop("recommended").idxmax() == "residual_forest"
-    lead = by_task["ecm"] - by_task["baseline"]
-    assert lead["extrapolation"] > 0 > max(lead["standard"], lead["interpolation"])
-    assert set(SKILL["ecm"].groupby("dataset").mean().nsmallest(2).index) == {"wine", "power_plant"}
 
 
 def test_10_recommended_leads_every_peer():

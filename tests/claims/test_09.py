@@ -1,0 +1,61 @@
+"""What lesson 09 says, held over several seeds."""
+
+import numpy as np
+import pytest
+from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import train_test_split
+
+from ecm_lite import EmpiricalConfidenceRegressor, load_dataset
+from ecm_lite.course import lesson09
+from ecm_lite.course.machinery.drawing import codes_of
+from ecm_lite.course.toys import cloud_data, gap_data, small_forest, true_line
+from ecm_lite.evaluation.measures import by_level, skill
+
+pytestmark = pytest.mark.slow
+seeds = pytest.mark.parametrize("seed", range(3))
+
+
+@seeds
+def test_09_a_visible_shift_is_noticed_and_a_hidden_one_is_not(seed):
+    ecm = EmpiricalConfidenceRegressor(small_forest(seed)).fit(*gap_data(0, seed=seed))
+    calm, rusted, loaded = (
+        by_level(ecm.assess(X), y).loc["Trusted"]
+        for X, y in (lesson09.shifted_beam(*shift, seed + 9) for shift in [(0, 0), (5, 0), (0, 5)])
+    )
+    assert rusted["share"] == calm["share"] > loaded["share"] + 0.3
+    assert rusted["mse"] > 10 * calm["mse"]
+    assert loaded["mse"] < 2 * calm["mse"]
+
+
+def test_09_even_noise_has_no_skill_and_only_the_guard_is_sure_to_warn_far_away():
+    skills, unguarded = [], []
+    for seed in range(10):
+        ecm = EmpiricalConfidenceRegressor(LinearRegression()).fit(*gap_data(0, seed=seed))
+        random = np.random.default_rng(100 + seed)
+        x = random.uniform(0, 10, 2000)
+        assessed = ecm.assess(x[:, None])
+        errors = assessed["prediction"] - random.normal(true_line(x))
+        skills.append(skill(errors, assessed["risk"]))
+        unguarded.append(ecm.retune(guard=False).assess([[30]])["level"][0])
+        assert ecm.assess([[30]])["level"][0] == "Not trusted"
+    assert -0.12 < min(skills) < 0 < max(skills) < 0.12
+    assert unguarded.count("Trusted") >= 5
+
+
+@seeds
+def test_09_twins_flatter_the_trusted_rows(seed):
+    X, X_test, y, y_test = train_test_split(*load_dataset("wine"), random_state=seed)
+    twin = X_test.apply(tuple, axis=1).isin(set(X.apply(tuple, axis=1)))
+    assessed = EmpiricalConfidenceRegressor(small_forest(), n_jobs=2).fit(X, y).assess(X_test)
+    mse = [by_level(assessed[rows], y_test[rows])["mse"]["Trusted"] for rows in (twin, ~twin)]
+    assert 3 * mse[0] < mse[1]
+
+
+@seeds
+def test_09_one_bad_cell_lets_nothing_far_through(seed):
+    X, y = cloud_data(seed)
+    far = np.array([[x1, x2] for x1 in range(-5, 6) for x2 in (-16, -11, 11, 16)])
+    for mistake in (0, 15, 50):
+        spoilt = X + mistake * (np.arange(X.size).reshape(X.shape) == 1)
+        ecm = EmpiricalConfidenceRegressor(LinearRegression()).fit(spoilt, y)
+        assert (codes_of(ecm.assess(far)) == 2).all()
