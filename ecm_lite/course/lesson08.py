@@ -1,4 +1,4 @@
-"""Pictures for lesson 08: Airfoil live, and the stored grid."""
+"""Pictures for lessons 08 and 08b: Airfoil live, and the stored grid."""
 
 from typing import Any
 
@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from ecm_lite import LEVELS
 from ecm_lite.course import held_out
 from ecm_lite.course.machinery import controls
 from ecm_lite.course.machinery import drawing as d
@@ -65,39 +64,109 @@ def _interval(results: pd.DataFrame, first: str, second: str) -> str:
     return f"{difference:+.2f} (95% interval {low:+.2f} to {high:+.2f})"
 
 
-def explore_stored(results: pd.DataFrame) -> Explorer:
+def explore_stored(results: pd.DataFrame, curves: bool = True) -> Explorer:
     """Set the ECM beside its baseline, for one data set, regressor and task."""
-    figure, axes = d.new_figure(*[("", "")] * 3, height=3.4)
+    figure, axes = d.new_figure(*[("", "")] * (2 + curves), height=3.4)
     names = {"ecm": "ECM", "baseline": "Baseline", "residual_forest": "Residual forest"}
-    d.legend(
-        figure, *[d.line(n, *style) for n, style in zip(names.values(), d.SERIES, strict=False)]
-    )
+    if curves:
+        entries = zip(names.values(), d.SERIES, strict=False)
+        d.legend(figure, *[d.line(name, *style) for name, style in entries])
 
     def draw(**chosen: str) -> str:
         rows = results[(results[list(chosen)] == pd.Series(chosen)).all(axis=1)]
-        tables = [pooled_levels(rows[rows["method"] == method])[:3] for method in list(names)[:2]]
+        ours, base = (rows[rows["method"] == method] for method in ("ecm", "baseline"))
+        tables = [pooled_levels(ours), pooled_levels(base)]
         for ax, name, table in zip(axes, names.values(), tables, strict=False):
-            d.level_bars(ax, table["mse"], "{:.3g}")
-            ticks = [
-                f"{n[0]}\n{share:.0%}" for n, share in zip(LEVELS, table["share"], strict=True)
-            ]
-            ax.set_xticks(range(3), ticks)
-            ax.set(title=name, xlabel="Level and its share", ylabel="MSE (target units²)")
-            ax.set_ylim(0, 1.15 * pd.concat(tables)["mse"].max())
+            _paint_levels(ax, table)
+            ax.set(title=name, ylim=(0, 1.15 * pd.concat(tables)["mse"].max()))
+        text = (
+            f"Stored: the rows of {len(ours)} splits, pooled. "
+            f"MSE of all of them: {_short(pooled_curve(ours)[-1])}.\n"
+            "T is Trusted, C Cautioned, N Not trusted, and W (Warned) is C and N together."
+        )
+        if not curves:
+            return text
         _paint_curves(axes[2], rows, list(names))
-        return f"Stored. Skill, ECM less baseline: {_interval(rows, 'ecm', 'baseline')}."
+        return f"{text}\nSkill, ECM less baseline: {_interval(rows, 'ecm', 'baseline')}."
 
     settings = {
         "dataset": controls.menu("Data set", DATASETS),
         "regressor": controls.menu("Regressor", REGRESSORS),
         "task": controls.menu("Task", TASKS),
     }
-    alt = "Stored: MSE by level for the ECM and the baseline, and their risk-coverage curves."
+    alt = "Stored: MSE by level for the ECM and the baseline"
+    alt += ", and their risk-coverage curves." if curves else "."
     return Explorer(figure, draw, settings, alt, slow=True, fixed_axes=False)
+
+
+def pooled_curve(rows: pd.DataFrame) -> np.ndarray:
+    """Give one method's MSE at each coverage and at 100%, pooling rows as the bars do."""
+    mse = rows[[*(f"mse_at_{percent}" for percent in COVERAGES), "mse"]]
+    kept = np.ceil(np.outer(rows["n_test"], [*COVERAGES, 100]) / 100)
+    return np.average(mse, axis=0, weights=kept)
+
+
+def _short(mse: float) -> str:
+    return "empty" if np.isnan(mse) else f"{mse:.0f}" if mse >= 100 else f"{mse:.3g}"
+
+
+def _whole_percents(shares: np.ndarray) -> np.ndarray:
+    """Round shares so that they still add up to 100: the largest remainders go up."""
+    percents = np.floor(100 * shares).astype(int)
+    percents[np.argsort(percents - 100 * shares)[: 100 - percents.sum()]] += 1
+    return percents
+
+
+def _paint_levels(ax: Axes, table: pd.DataFrame) -> None:
+    bars = ax.bar(range(4), table["mse"].fillna(0), color=[*d.COLOURS, d.GREY])
+    ax.bar_label(bars, [_short(mse) for mse in table["mse"]], size=9)
+    percents = _whole_percents(table["share"].to_numpy()[:3])
+    ticks = zip("TCNW", [*percents, 100 - percents[0]], strict=True)
+    ax.set_xticks(range(4), [f"{key}\n{percent}%" for key, percent in ticks])
+    ax.set(xlabel="Level and its share", ylabel="MSE (target units²)")
 
 
 def _paint_curves(ax: Axes, rows: pd.DataFrame, methods: list[str]) -> None:
     for method, (colour, style) in zip(methods, d.SERIES, strict=False):
-        curves = rows.loc[rows["method"] == method, [*(f"mse_at_{n}" for n in COVERAGES), "mse"]]
-        ax.plot([*COVERAGES, 100], curves.mean(), color=colour, linestyle=style)
+        curve = pooled_curve(rows[rows["method"] == method])
+        ax.plot([*COVERAGES, 100], curve, color=colour, linestyle=style)
     ax.set(title="Equal coverage", xlabel="Rows kept (%)", ylabel="MSE of those kept", ylim=0)
+
+
+def plot_by_task(panels: dict[str, pd.DataFrame], label: str) -> None:
+    """Show the mean of each method's column in each task, and a dot for each data set's mean."""
+    figure, axes = d.new_figure(*[(label, "")] * len(panels), height=3.5, sharey=True)
+    names = {"ecm": "ECM", "slides": "Slides to the letter", "baseline": "Baseline"}
+    colours = {"ecm": "#C9A0DC", "slides": "#7FCEB9", "baseline": d.GREY}
+    for ax, (title, table) in zip(axes, panels.items(), strict=True):
+        by_dataset = table.groupby(["task", "dataset"]).mean()
+        step = 0.84 / table.shape[1]
+        for i, method in enumerate(name for name in names if name in table):
+            for row, task in enumerate(TASKS):
+                values, y = by_dataset.loc[task, method], row - 0.42 + (i + 0.5) * step
+                ax.barh(y, values.mean(), step, color=colours[method])
+                d.points(ax, values, [y] * len(values), d.INK, markersize=3.5, clip_on=False)
+        ax.set(title=title, xlim=(0, 1), ylim=(len(TASKS) - 0.5, -0.5))
+        ax.set_yticks(range(len(TASKS)), TASKS)
+    shown = [name for name in names if any(name in table for table in panels.values())]
+    entries = [d.dot(names[method], colours[method], "s") for method in shown]
+    d.legend(figure, *entries, d.dot("one data set", d.INK))
+    d.show(figure, f"Stored: {label.lower()} by task, with a dot for each data set.")
+
+
+def plot_paired(skills: pd.DataFrame, names: tuple[str, str]) -> None:
+    """Show two methods' skills on each data set, and beside them the first one's lead."""
+    labels = ("Skill", ""), (f"Lead: {names[0]} less {names[1]}", "")
+    figure, (left, right) = d.new_figure(*labels, height=2.8, sharey=True)
+    rows, looks = range(len(skills)), [(d.PURPLE, "o"), (d.GREEN, "s")]
+    left.hlines(rows, *skills.to_numpy().T, color=d.GREY)
+    for column, look in zip(skills, looks, strict=True):
+        d.points(left, skills[column], rows, *look, markersize=7)
+    d.points(right, skills.iloc[:, 0] - skills.iloc[:, 1], rows, d.INK, markersize=7)
+    right.axvline(0, color=d.INK, linewidth=0.8)
+    # Both panels span one unit of skill, so that their spreads can be compared by eye.
+    left.set(xlim=(0, 1), ylim=(len(skills) - 0.5, -0.5))
+    left.set_yticks(rows, skills.index)
+    right.set_xlim(-0.5, 0.5)
+    d.legend(figure, *[d.dot(name, *look) for name, look in zip(names, looks, strict=True)])
+    d.show(figure, "Stored: two methods' skill on each data set, and the difference between them.")

@@ -1,5 +1,6 @@
-"""Pictures that compare methods by skill, for lessons 08 and 10."""
+"""Pictures that compare methods by skill, for lessons 08b and 10."""
 
+from itertools import cycle, product
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,9 @@ from ecm_lite.course.machinery import drawing as d
 from ecm_lite.course.machinery.explorer import Explorer
 from ecm_lite.evaluation.measures import risk_coverage
 from ecm_lite.evaluation.summaries import side_by_side
+
+# The usual looks come first, and then every other pairing of their colours and dashes.
+STYLES = list(dict.fromkeys([*d.SERIES, *product(*zip(*d.SERIES, strict=True))]))
 
 
 def plot_skills(skills: pd.DataFrame, each: str = "fold") -> None:
@@ -33,16 +37,20 @@ def plot_stored(results: pd.DataFrame, names: dict[str, str]) -> None:
 
 
 def explore_coverage(errors: Any, risks: pd.DataFrame, unit: str) -> Explorer:
-    """Move the share of predictions kept, along the risk-coverage curves of up to four methods."""
-    figure, [ax] = d.new_figure(("Predictions kept (%)", f"MSE of those kept ({unit}²)"))
+    """Move the share of predictions kept, along the risk-coverage curves of some methods."""
+    # The legend takes a line for every three entries, and the curves must keep their room.
+    height = 3.2 + 0.22 * max(risks.shape[1] // 3 - 1, 0)
+    labels = ("Predictions kept (%)", f"MSE of those kept ({unit}²)")
+    figure, [ax] = d.new_figure(labels, height=height)
     curves = {name: risk_coverage(errors, risk) for name, risk in risks.items()}
-    styles = dict(zip(curves, d.SERIES, strict=False))
+    styles = dict(zip(curves, cycle(STYLES)))
     curves["perfect order"], styles["perfect order"] = risk_coverage(errors, errors), (d.GREY, "-")
     kept = np.linspace(0, 100, len(errors) + 1)[1:]
     for name, curve in curves.items():
         ax.plot(kept, curve, color=styles[name][0], linestyle=styles[name][1])
-    ax.set(xlim=(5, 101), ylim=(0, 1.1 * np.mean(np.square(errors))))
-    d.legend(figure, *[d.line(name, *style) for name, style in styles.items()])
+    highest = max(curve[kept >= 5].max() for curve in curves.values())
+    ax.set(xlim=(5, 101), ylim=(0, 1.1 * highest))
+    d.legend(figure, *[d.line(name, *style) for name, style in styles.items()], columns=3)
 
     def draw(percent: int) -> str:
         ax.axvline(percent, color=d.INK, linewidth=0.8)

@@ -3,29 +3,41 @@
 import numpy as np
 
 from ecm_lite.course.exercises.checker import exercise
-from ecm_lite.course.exercises.draws import (
-    count,
-    distinct,
-    sizes,
-)
+from ecm_lite.course.exercises.draws import Random, sizes
+
+
+def _splits(random: Random, n: int) -> tuple[np.ndarray, np.ndarray]:
+    rows = random.permutation(np.r_[random.integers(1, 9), random.integers(0, 5, n - 1)])
+    return np.where(rows > 0, sizes(random, n), np.nan), rows
 
 
 @exercise(
-    draw=lambda r, n: (sizes(r, n), distinct(r, n), count(r, n)),
-    edges=[(np.array([5.0, 1, 3, 2]), np.array([0.2, 0.1, 0.9, 0.5]), 2)],
+    draw=_splits,
+    edges=[
+        (np.array([2.0, 10]), np.array([3, 1])),
+        (np.array([0.0, np.nan, 6]), np.array([1, 0, 2])),
+    ],
     mistakes={
-        "Choose rows by their risk. Sorting by the error needs the true answers.": (
-            lambda errors, risk, n: np.mean(np.sort(errors)[:n] ** 2)
+        "That gives every split the same say, however few rows it has.": (
+            lambda mse, rows: np.nanmean(mse)
         ),
-        "Those are the riskiest rows. Keep the safest.": (
-            lambda errors, risk, n: np.mean(errors[np.argsort(-risk)[:n]] ** 2)
+        "That counts an empty level as an MSE of 0, and ignores the numbers of rows.": (
+            lambda mse, rows: np.nan_to_num(mse).mean()
         ),
-        "Square the errors.": lambda errors, risk, n: errors[np.argsort(risk)[:n]].mean(),
+        "The weights are right, but 0 times NaN is NaN. Leave the empty splits out.": (
+            lambda mse, rows: (mse * rows).sum() / rows.sum()
+        ),
+        "One NaN spoils that mean, and it ignores the numbers of rows.": (
+            lambda mse, rows: mse.mean()
+        ),
     },
 )
-def mse_of_safest(errors: np.ndarray, risk: np.ndarray, n: int) -> float:
-    """Return the MSE of the n rows with the lowest risk."""
-    return (errors[np.argsort(risk)[:n]] ** 2).mean()
+def pooled_mse(mse: np.ndarray, rows: np.ndarray) -> float:
+    """Return a level's MSE over the rows of all splits, from its MSE and row count in each.
+
+    Where the level is empty, its count is 0 and its MSE is NaN. It is never empty in every split.
+    """
+    return np.nansum(mse * rows) / rows.sum()
 
 
 @exercise(
@@ -34,14 +46,20 @@ def mse_of_safest(errors: np.ndarray, risk: np.ndarray, n: int) -> float:
         (np.array([[1.0, 9], [1, 5], [3, 9], [2, 8]]), np.array([[2.0, 8], [2, 7], [2, 8], [3, 7]]))
     ],
     mistakes={
-        "The claim needs both at once: join them with &.": (
+        "That counts a win on either MSE. The claim needs both at once.": (
             lambda a, b: np.mean((a[:, 0] < b[:, 0]) | (a[:, 1] > b[:, 1]))
         ),
         "That checks the Warned MSE only.": lambda a, b: np.mean(a[:, 1] > b[:, 1]),
         "That checks the Trusted MSE only.": lambda a, b: np.mean(a[:, 0] < b[:, 0]),
+        "That counts a tie as a win.": (
+            lambda a, b: np.mean((a[:, 0] <= b[:, 0]) & (a[:, 1] >= b[:, 1]))
+        ),
         "The Warned MSE should be higher, not lower.": lambda a, b: np.mean((a < b).all(axis=1)),
     },
 )
 def share_of_wins(ecm: np.ndarray, baseline: np.ndarray) -> float:
-    """Return the share of splits where claim 2 holds. Each row is (Trusted MSE, Warned MSE)."""
+    """Return the share of splits where claim 2 holds. A tie is not a win.
+
+    Each row is one split: (Trusted MSE, Warned MSE).
+    """
     return ((ecm[:, 0] < baseline[:, 0]) & (ecm[:, 1] > baseline[:, 1])).mean()
