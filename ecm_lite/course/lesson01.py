@@ -74,9 +74,9 @@ def explore_settings(ecms: dict[str, Any], X: np.ndarray, y: np.ndarray) -> Expl
     return Explorer(figure, draw, sliders, "Each regressor's predictions, marked by level.")
 
 
-def explore_data() -> Explorer:
+def explore_data(regressors: dict[str, Any] | None = None) -> Explorer:
     """Change the gap, the noise, the regressor and the seed. Each move refits."""
-    regressors = {
+    regressors = regressors or {
         "Forest": small_forest(),
         "Linear": make_regressor("linear"),
         "Support vector (SVR)": make_regressor("svr"),

@@ -95,10 +95,11 @@ def explore_bad_cell(
     return Explorer(figure, draw, {"mistake": slider}, alt, slow=True)
 
 
-def plot_twins(trusted_mse: pd.Series) -> None:
-    """Show the MSE of Trusted rows, with and without a twin in training."""
+def plot_twins(trusted_mse: pd.Series, margin: pd.Series | None = None) -> None:
+    """Show the MSE of Trusted rows, with and without a twin in training, ± a margin."""
     figure, [ax] = d.new_figure(("MSE of the Trusted test rows (points²)", ""), height=1.8)
     names = trusted_mse.index.map({True: "Has a twin in training", False: "Really new"})
-    ax.bar_label(ax.barh(names, trusted_mse, color=d.COLOURS[0]), fmt=" %.2f")
+    bars = ax.barh(names, trusted_mse, xerr=margin, color=d.COLOURS[0], capsize=4)
+    ax.bar_label(bars, [f" {each:.2f}" for each in trusted_mse])
     ax.margins(x=0.1)
     d.show(figure, "Bars of the Trusted MSE on Wine, for repeated and for new test rows.")

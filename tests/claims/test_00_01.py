@@ -10,7 +10,9 @@ from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import KFold, cross_val_score, train_test_split
 
 from ecm_lite import EmpiricalConfidenceRegressor, load_dataset
-from ecm_lite.course.toys import gap_data, small_forest
+from ecm_lite.course import held_out
+from ecm_lite.course.exercises.lesson00 import times_worse
+from ecm_lite.course.toys import gap_data, small_forest, true_line
 from ecm_lite.evaluation.measures import by_level
 from ecm_lite.evaluation.regressors import REGRESSORS, make_regressor
 
@@ -66,7 +68,7 @@ def test_what_the_sliders_show():
 @pytest.mark.parametrize("name", REGRESSORS)
 def test_mse_rises_with_the_level_on_airfoil(name):
     X, y = load_dataset("airfoil")
-    ecm = EmpiricalConfidenceRegressor(make_regressor(name), n_jobs=2)
+    ecm = EmpiricalConfidenceRegressor(make_regressor(name))
     assessed = pd.concat(
         ecm.fit(X.iloc[train], y.iloc[train]).assess(X.iloc[test])
         for train, test in KFold(5, shuffle=True, random_state=0).split(X)
@@ -75,10 +77,16 @@ def test_mse_rises_with_the_level_on_airfoil(name):
     assert mse["Trusted"] < mse["Cautioned"] < mse["Not trusted"]
 
 
+@cache
+def airfoil(name, seed):
+    X, X_test, y, y_test = train_test_split(*load_dataset("airfoil"), random_state=seed)
+    regressor = RandomForestRegressor(30) if name == "forest" else LinearRegression()
+    return EmpiricalConfidenceRegressor(regressor, random_state=seed).fit(X, y), X_test, y_test
+
+
 @pytest.mark.parametrize("seed", [1, 2, 3])
 def test_levels_overlap_and_strictness_is_a_trade(seed):
-    X, X_test, y, y_test = train_test_split(*load_dataset("airfoil"), random_state=seed)
-    ecm = EmpiricalConfidenceRegressor(RandomForestRegressor(30), random_state=seed).fit(X, y)
+    ecm, X_test, y_test = airfoil("forest", seed)
     assessed = ecm.assess(X_test)
     errors, trusted = abs(assessed["prediction"] - y_test), assessed["level"] == "Trusted"
     assert errors.max() > 4 * errors.mean()
@@ -86,3 +94,56 @@ def test_levels_overlap_and_strictness_is_a_trade(seed):
     assert (errors[~trusted] ** 2).mean() > 2 * (errors[trusted] ** 2).mean()
     strict = by_level(ecm.retune(cutoffs=(0.5, 0.95)).assess(X_test), y_test)
     assert (strict.loc["Trusted"] < by_level(assessed, y_test).loc["Trusted"]).all()
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_the_explorers_smaller_assessor_tells_the_same_story(seed):
+    ecm, X_test, y_test = airfoil("forest", seed)
+    usual, strict, equal = (
+        by_level(held_out.moved(ecm, 5, cutoffs).assess(X_test), y_test)
+        for cutoffs in [(80, 95), (50, 95), (80, 80)]
+    )
+    assert (usual["share"] - by_level(ecm.assess(X_test), y_test)["share"]).abs().max() < 0.05
+    assert (strict.loc["Trusted"] < usual.loc["Trusted"]).all()
+    assert equal.loc["Cautioned", "rows"] == 0
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_borrowed_warnings_beat_chance_but_not_a_regressors_own(seed):
+    (forest, X_test, y_test), (line, _, _) = airfoil("forest", seed), airfoil("linear", seed)
+    both = forest.assess(X_test), line.assess(X_test)
+    for own, other in (both, both[::-1]):
+        borrowed = times_worse(own["prediction"], y_test, other["level"])
+        assert 1 < borrowed < times_worse(own["prediction"], y_test, own["level"])
+
+
+def test_which_warnings_are_the_guards():
+    def by_guard_alone(ecm, x):
+        return warned(ecm, x) == 1 and warned(ecm.retune(guard=False), x) == 0
+
+    assert sum(by_guard_alone(toy("linear", seed), [-3, 13]) for seed in range(10)) > 5
+    assert 0 < sum(by_guard_alone(toy("linear", seed), [5]) for seed in range(10)) <= 3
+    assert all(by_guard_alone(toy("linear", seed, gap=6), [5]) for seed in range(5))
+    unguarded = [toy("forest", seed).retune(guard=False) for seed in range(10)]
+    assert np.median([warned(each, GAP) for each in unguarded]) >= 0.80
+
+
+def test_in_a_narrow_gap_the_forests_error_is_about_the_noise():
+    x = np.linspace(4.5, 5.5, 20)
+    errors = [toy("forest", seed, gap=1).predict(x[:, None]) - true_line(x) for seed in range(5)]
+    assert 0.5 < np.sqrt(np.mean(np.square(errors))) < 1.5
+
+
+def test_a_shaky_stretch_is_found_only_if_it_is_much_noisier():
+    def shares(factor, seed):
+        X, y = gap_data(gap=0, seed=seed)
+        truth = true_line(X[:, 0])
+        shaky = truth + (y - truth) * np.where(X[:, 0] > 8, factor, 1)
+        ecm = EmpiricalConfidenceRegressor(LinearRegression()).fit(X, shaky)
+        return warned(ecm, np.linspace(8.1, 10, 20)), warned(ecm, np.linspace(0, 8, 81))
+
+    slight, double, triple = (np.array([shares(f, s) for s in range(10)]) for f in (1.5, 2, 3))
+    assert np.median(slight[:, 0]) < 0.35
+    assert double[:, 0].min() < 0.5 < double[:, 0].max()
+    assert np.median(triple[:, 0]) > 0.7
+    assert np.median(triple[:, 1]) < 0.1

@@ -3,10 +3,7 @@
 import numpy as np
 
 from ecm_lite.course.exercises.checker import exercise
-from ecm_lite.course.exercises.draws import (
-    count,
-    numbers,
-)
+from ecm_lite.course.exercises.draws import count, numbers
 
 LOADS = np.array([1.0, 2, 3, 7, 8])
 
@@ -14,6 +11,7 @@ LOADS = np.array([1.0, 2, 3, 7, 8])
 @exercise(
     draw=lambda r, n: (numbers(r, n), numbers(r, 1)[0] + 0.25 * count(r, 2)),
     edges=[(LOADS, 4.5), (LOADS, 10.0), (LOADS, 6.0)],
+    retired=True,
     mistakes={
         "A distance is never negative: use np.abs.": lambda x, query: np.min(x - query),
         "A distance has no sign: use np.abs.": lambda x, query: np.min(query - x),
@@ -51,3 +49,30 @@ def distance_to_nearest(x: np.ndarray, query: float) -> float:
 def share_warned_between(x: np.ndarray, warned: np.ndarray, low: float, high: float) -> float:
     """Of the queries x between low and high, return the share for which `warned` is True."""
     return warned[(x > low) & (x < high)].mean()
+
+
+def _ends(x: np.ndarray, step: int = 1) -> np.ndarray:
+    widest = np.flatnonzero(np.diff(x) == np.diff(x).max())[::step][0]
+    return x[widest : widest + 2]
+
+
+@exercise(
+    draw=lambda r, n: (r.permutation([9.5, *numbers(r, n - 1)]),),
+    edges=[(LOADS,), (np.array([5.0, 1, 3]),), (np.array([4.0, -2]),)],
+    mistakes={
+        "That takes the loads in the order given. They may not be sorted.": _ends,
+        "Of equally wide gaps, take the lowest.": lambda x: _ends(np.sort(x), -1),
+        "That is the gap's width. We want its two ends.": lambda x: np.diff(np.sort(x)).max(),
+        "That is the whole range. We want a stretch with no load inside it.": (
+            lambda x: (x.min(), x.max())
+        ),
+    },
+)
+def widest_gap(x: np.ndarray) -> tuple[float, float]:
+    """Return (low, high): the two loads in x with the widest empty stretch between them.
+
+    The loads come in any order. Of equally wide gaps, take the lowest.
+    """
+    loads = np.sort(x)
+    widest = np.diff(loads).argmax()
+    return loads[widest], loads[widest + 1]

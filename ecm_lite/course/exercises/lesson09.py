@@ -3,22 +3,21 @@
 import numpy as np
 
 from ecm_lite.course.exercises.checker import exercise
-from ecm_lite.course.exercises.draws import (
-    count,
-    level_names,
-    sizes,
-)
+from ecm_lite.course.exercises.draws import count, level_names, sizes
 
 LEVELS = np.array(["Trusted", "Trusted", "Trusted", "Not trusted", "Cautioned", "Trusted"])
 
 
 @exercise(
     draw=lambda r, n: (sizes(r, n), level_names(r, n), sizes(r, 1)[0]),
-    edges=[(np.array([1.0, 5, 2, 9, 7, 1]), LEVELS, 3)],
+    edges=[(np.array([1.0, 5, 2, 9, 7, 1]), LEVELS, limit) for limit in (2, 3)],
     mistakes={
         "Look at the Trusted rows only.": lambda errors, levels, limit: np.mean(errors > limit),
         "Divide by the number of Trusted rows, not of all rows.": (
             lambda errors, levels, limit: np.mean((errors > limit) & (levels == "Trusted"))
+        ),
+        "An error equal to the threshold is not above it.": (
+            lambda errors, levels, limit: np.mean(errors[levels == "Trusted"] >= limit)
         ),
         "That is the share within the threshold.": (
             lambda errors, levels, limit: np.mean(errors[levels == "Trusted"] <= limit)
@@ -39,6 +38,15 @@ def miss_rate(errors: np.ndarray, levels: np.ndarray, threshold: float) -> float
     mistakes={
         "Those values all occur in training, but not in one row. Compare whole rows.": (
             lambda train, test: np.isin(test, train).all(axis=1).sum()
+        ),
+        "That counts pairs. A test row with two twins still counts once.": (
+            lambda train, test: (train[:, None] == test).all(axis=2).sum()
+        ),
+        "That counts equal test rows as one. Count each of them.": (
+            lambda train, test: len(set(map(tuple, train)) & set(map(tuple, test)))
+        ),
+        "That counts training rows. We want test rows.": (
+            lambda train, test: (train[:, None] == test).all(axis=2).any(axis=1).sum()
         ),
         "One equal value is not a twin. (For arrays, `row in train` means any value.)": (
             lambda train, test: sum(row in train for row in test)
