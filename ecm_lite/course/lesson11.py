@@ -23,8 +23,11 @@ Batch = tuple[pd.DataFrame, np.ndarray]
 def fresh(ecm: EmpiricalConfidenceRegressor, seed: int, shift: float = 0) -> Batch:
     """Draw 1,000 new rows of the cloud, moved along x1, and assess them."""
     X, y = cloud_data(seed, 1000)
-    # The target follows its slope of 2 in x1, so only the queries' position has changed.
-    return ecm.assess(X + np.array([shift, 0])), y + 2 * shift
+    moved = X + np.array([shift, 0])
+    noise = (y - 2 * X[:, 0] - X[:, 1]) / np.where(np.abs(X[:, 0] - 1) < 0.5, 3, 0.3)
+    # The cloud's own rule, at the new position: a row is noisy only if it lands in the band.
+    noise *= np.where(np.abs(moved[:, 0] - 1) < 0.5, 3, 0.3)
+    return ecm.assess(moved), 2 * moved[:, 0] + moved[:, 1] + noise
 
 
 def measure(calibration: Batch, test: Batch, confidence: float) -> pd.DataFrame:

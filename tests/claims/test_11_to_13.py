@@ -1,13 +1,16 @@
 """What lessons 11 to 13 say, held over several seeds."""
 
 from pathlib import Path
+from types import SimpleNamespace
 
 import nbformat
 import numpy as np
 import pytest
+from refresh_notebooks import worked_solution
 from sklearn.model_selection import GroupShuffleSplit
 
 from ecm_lite import read_table, recommended
+from ecm_lite.conformal import conformal_intervals
 from ecm_lite.course import capstone, lesson11, lesson12, lesson13
 from ecm_lite.course.machinery.drawing import codes_of
 from ecm_lite.course.toys import cloud_data, small_forest
@@ -29,6 +32,29 @@ def test_11_coverage_holds_by_level_and_fails_under_a_shift(seed):
         shifted = lesson11.over_seeds(ecm, 5, shift).groupby(level=[0, 1]).mean()["coverage"]
         assert shifted["One plain interval", "All rows"] < shifted["One for each level", "All rows"]
         assert shifted["One for each level", "All rows"] < most
+        if shift == 2:
+            assert shifted["One for each level", "Trusted"] < 85
+    assert (lesson11.fresh(ecm, seed, 8)[0]["level"] == "Not trusted").mean() > 0.95
+    # The investigation: coverage in strips of x1, averaged over calibrations.
+    X, y = cloud_data(100 + seed, 6000)
+    assessed, strips = ecm.assess(X), np.floor(2 * X[:, 0])
+    calibrations = [lesson11.fresh(ecm, 50 + draw) for draw in range(5)]
+
+    def by_strip(by_level):
+        bounds = [conformal_intervals(*each, assessed, 0.9, by_level) for each in calibrations]
+        covered = sum((each["lower"] <= y) & (y <= each["upper"]) for each in bounds) / 5
+        return covered.groupby(strips).mean()
+
+    assert by_strip(False)[[1, 2]].max() < 0.6 < 0.95 < by_strip(False).median()
+    assert by_strip(True).between(0.8, 0.97).all()
+
+
+def test_11_the_shift_moves_the_features_and_keeps_the_rule():
+    ecm = SimpleNamespace(assess=lambda X: X)
+    assert lesson11.fresh(ecm, 0)[1] == pytest.approx(cloud_data(0, 1000)[1])
+    X, y = lesson11.fresh(ecm, 0, shift=2)
+    noise, in_band = y - 2 * X[:, 0] - X[:, 1], np.abs(X[:, 0] - 1) < 0.5
+    assert [noise[in_band].std(), noise[~in_band].std()] == pytest.approx([3, 0.3], rel=0.15)
 
 
 def test_12_risk_helps_with_detail_and_not_with_noise_on_other_seeds():
@@ -40,6 +66,8 @@ def test_12_risk_helps_with_detail_and_not_with_noise_on_other_seeds():
         ):
             exec(cell.source, lesson)
 
+    exec(worked_solution(nbformat.read(path, as_version=4))[1].split("figure, panels")[0], lesson)
+
     def outcome(name, strategy):
         worlds = [lesson12.World(name, seed) for seed in range(10, 16)]
         runs = [(world, *lesson["learn"](world, lesson[strategy])) for world in worlds]
@@ -50,11 +78,15 @@ def test_12_risk_helps_with_detail_and_not_with_noise_on_other_seeds():
 
     for name in lesson12.WORLDS:
         risk, distance, chance = (outcome(name, s) for s in ("by_risk", "by_distance", "at_random"))
+        committee = outcome(name, "by_committee")
         assert risk[1] > 1.5 * max(distance[1], chance[1])
+        assert committee[1] > 2 * chance[1]
         if name == "Detail":
+            assert committee[0] < 0.6 * min(distance[0], chance[0])
             assert risk[0] < 0.6 * min(distance[0], chance[0])
         else:
             assert risk[0] > max(distance[0], 0.9 * chance[0])
+            assert committee[0] > distance[0]
 
 
 @seeds
@@ -64,13 +96,20 @@ def test_13_the_warnings_help_and_the_cost_rule_lands_near_the_cheapest_point(se
     X = X.drop(columns="Listing").drop_duplicates()
     y, groups = y[X.index], X.pop("Building")
     train, test = next(GroupShuffleSplit(1, test_size=0.25, random_state=seed).split(X, y, groups))
-    ecm = recommended(capstone.table_forest(), seed, n_jobs=2)
+    ecm = recommended(capstone.table_forest(), seed)
     assessed = ecm.fit(X.iloc[train], y.iloc[train], groups.iloc[train]).assess(X.iloc[test])
     errors, risk = np.abs(assessed["prediction"] - y.iloc[test]), assessed["risk"]
     assert capstone.verdict(errors, risk, groups.iloc[test]).startswith("The warnings help")
     costs = lesson13.cost_curve(errors, risk, 100, 1)
     assert costs[(risk <= 100).sum()] < min(1.1 * costs.min(), costs[0], costs[-1])
     retuned = ecm.retune(cutoffs=capstone.cutoffs_from_costs(ecm, 100, 1))
-    assert retuned.assessor_.risk_thresholds == pytest.approx([100, 200], rel=0.02)
     by_rule = (risk > 100).astype(int) + (risk > 200)
     assert (codes_of(retuned.assess(X.iloc[test])) == by_rule).mean() > 0.98
+    # The investigation, with visits to a third of the flats.
+    kept, chance = 2 * len(test) // 3, 100 / 3 + 2 / 3 * errors.mean()
+    by_rent = lesson13.cost_curve(errors, assessed["prediction"], 100, 1)[kept]
+    assert chance - by_rent > 0.7 * (chance - costs[kept]) > 0
+    assert abs(by_rent - costs[kept]) < 10
+    newcomer = X.iloc[[0]].assign(District="Airport")
+    assert ecm.assess(newcomer)["level"].tolist() == ["Not trusted"]
+    assert retuned.assessor_.risk_thresholds == pytest.approx([100, 200], rel=0.02)
