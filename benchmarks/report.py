@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from ecm_lite.evaluation.grid import RESULTS
 from ecm_lite.evaluation.peers import PEERS
 from ecm_lite.evaluation.summaries import load_results, paired_difference, side_by_side
 
@@ -20,6 +21,13 @@ def share_where(holds: pd.Series, *needed: pd.Series) -> pd.Series:
     return pd.Series({name: f"{part.mean():.0%} of {len(part)}" for name, part in parts.items()})
 
 
+def small_benchmark(name: str, reference: str, parts: list[str]) -> str:
+    """Give the mean skills of a stored benchmark, and `recommended` as a ratio to one of them."""
+    table = pd.read_csv(RESULTS.with_name(f"{name}.csv")).assign(whole="all")
+    means = pd.concat([table.groupby(by).mean(numeric_only=True) for by in ["whole", *parts]])
+    return markdown(means.assign(ratio=means["recommended"] / means[reference]).rename_axis(None))
+
+
 def tables() -> dict[str, str]:
     """Make each table, by name."""
     results = load_results()
@@ -29,12 +37,14 @@ def tables() -> dict[str, str]:
         skill.mean().rename("all"),
         *(skill.groupby(by).mean().T for by in ("regressor", "task")),
     ]
+    seconds = pd.read_csv(RESULTS.with_name("times.csv"), index_col="method")["seconds"]
     best_peer = skill[list(PEERS)].mean().idxmax()
 
     pairs = [
         ("recommended", best_peer),
         ("ecm", best_peer),
         ("ecm", "baseline"),
+        ("slides", "baseline"),
         ("meta_random", "baseline"),
         ("features_projection", "baseline"),
         ("meta_projection", "meta_random"),
@@ -79,8 +89,10 @@ def tables() -> dict[str, str]:
     folds = skill[shown].groupby(["dataset", "regressor", "task"]).std().groupby("dataset").mean()
     by_dataset = skill[shown].groupby("dataset").mean()
     return {
-        "skill": markdown(pd.concat(means, axis=1).loc[order]),
+        "skill": markdown(pd.concat([*means, seconds], axis=1).loc[order]),
         "ratio": f"{skill['recommended'].mean() / skill[best_peer].mean():.2f} times",
+        "unseen": small_benchmark("unseen", "gaussian_process", ["dataset", "regressor", "task"]),
+        "ceiling": small_benchmark("ceiling", "ceiling", ["dataset", "task"]),
         "leads": markdown(pd.DataFrame(leads), "{}"),
         "claims": markdown(pd.DataFrame(claims).T, "{}"),
         "shares": markdown(shares.mean().pipe(flat), "{:.0%}"),

@@ -23,11 +23,12 @@ CALM = 2.0
 
 @dataclass
 class Case:
-    """A target, a regressor, a query in trouble, and the meta-feature that misses it."""
+    """A way to measure the target, a regressor, a query in trouble, and two clues to compare."""
 
-    target: Callable[[np.ndarray, np.random.Generator], np.ndarray]
+    measure: Callable[[np.ndarray, np.random.Generator], np.ndarray]
     regressor: Any
     trouble: float
+    caught_by: str
     missed_by: str
     x: np.ndarray = field(default_factory=EVEN.copy)
 
@@ -36,41 +37,55 @@ def _every(n: int, x: np.ndarray) -> np.ndarray:
     return np.arange(len(x)) % n == 0
 
 
-CASES = {
-    "M1": Case(lambda x, _: x, small_forest(), 5.6, "M4", EVEN[np.abs(EVEN - 6) > 2.5]),
-    "M2": Case(lambda x, _: 4.0 * (x > 6.01), KNeighborsRegressor(weights="distance"), 6, "M3"),
-    "M3": Case(lambda x, _: 0.3 * x + 3 * (np.abs(x - 7) < 0.6), HuberRegressor(), 7, "M2"),
-    "M4": Case(
-        lambda x, _: 0.3 * x + (x > 5) * (3 * _every(2, x) - 1.5), LinearRegression(), 7.6, "M3"
-    ),
-    "M5": Case(lambda x, _: 0.3 * x + (x > 5) * 3 * _every(5, x), HuberRegressor(), 7.62, "M4"),
-    "M6": Case(
-        lambda x, r: 0.3 * x + (x > 5) * r.normal(0, 1.5, len(x)), DecisionTreeRegressor(), 8, "M4"
-    ),
-}
+def _released(mean: Callable[..., np.ndarray], *rest: Any) -> Case:
+    return Case(lambda x, r: mean(x, r) + r.normal(0, 0.15, len(x)), *rest)
 
 
-def run_case(code: str, seed: int = 0) -> tuple[pd.DataFrame, Any, np.ndarray, np.ndarray]:
+# Lessons write out their own cases. Those of the first release ask for these by name.
+_BY_NAME = [
+    _released(lambda x, _: x, small_forest(), 5.6, "M1", "M4", EVEN[np.abs(EVEN - 6) > 2.5]),
+    _released(
+        lambda x, _: 4.0 * (x > 6.01), KNeighborsRegressor(weights="distance"), 6, "M2", "M3"
+    ),
+    _released(lambda x, _: 0.3 * x + 3 * (np.abs(x - 7) < 0.6), HuberRegressor(), 7, "M3", "M2"),
+    _released(
+        lambda x, _: 0.3 * x + (x > 5) * (3 * _every(2, x) - 1.5),
+        LinearRegression(),
+        7.6,
+        "M4",
+        "M3",
+    ),
+    _released(
+        lambda x, _: 0.3 * x + (x > 5) * 3 * _every(5, x), HuberRegressor(), 7.62, "M5", "M4"
+    ),
+    _released(
+        lambda x, r: 0.3 * x + (x > 5) * r.normal(0, 1.5, len(x)),
+        DecisionTreeRegressor(),
+        8,
+        "M6",
+        "M4",
+    ),
+]
+
+
+def run_case(case: Case, seed: int = 0) -> tuple[pd.DataFrame, Any, np.ndarray, np.ndarray]:
     """Return the meta-features and error at both queries, the model, y and the neighbours."""
-    case, random = CASES[code], np.random.default_rng(seed)
-
-    def measure(x: np.ndarray) -> np.ndarray:
-        return case.target(x, random) + random.normal(0, 0.15, len(x))
-
-    X, y = case.x.reshape(-1, 1), measure(case.x)
+    random = np.random.default_rng(seed)
+    X, y = case.x.reshape(-1, 1), case.measure(case.x, random)
     model = clone(case.regressor).fit(X, y)
     queries = [CALM, case.trouble]
     near, found = look_around(model, X, y, queries)
     table = meta_feature_table(near).set_axis(CODES, axis=1).set_axis(["calm", "trouble"])
-    fresh_targets = np.array([measure(np.full(200, query)) for query in queries])
+    fresh_targets = np.array([case.measure(np.full(200, query), random) for query in queries])
     table["error"] = np.abs(fresh_targets - near.prediction[:, None]).mean(axis=1)
     return table, model, y, found
 
 
-def plot_case(code: str) -> None:
+def plot_case(code: Case | str) -> None:
     """Show a calm query and one in trouble, and what two meta-features say about each."""
-    case = CASES[code]
-    table, model, y, found = run_case(code)
+    case = code if isinstance(code, Case) else _BY_NAME[CODES.index(code)]
+    code = case.caught_by
+    table, model, y, found = run_case(case)
     figure, (left, right) = d.new_figure(
         ("Feature x", "Target y"), ("", "Value (each in its own units)"), width_ratios=[3, 2]
     )
@@ -104,13 +119,17 @@ def plot_against_error(meta_features: pd.DataFrame, errors: Any, unit: str) -> N
     axes[0].set_ylabel(f"Mean error ({unit})")
     for ax, name in zip(axes, meta_features, strict=True):
         means = error_by_fifth(meta_features[name], errors)
-        ax.bar_label(ax.bar(means.index, means, color=d.GREY), fmt="%.1f")
+        margins = 2 * error_by_fifth(meta_features[name], errors, "sem")
+        ax.bar_label(ax.bar(means.index, means, yerr=margins, color=d.GREY), fmt="%.1f")
         ax.set_xticks([0, 2, 4], ["lowest\nfifth", "middle", "highest\nfifth"])
         ax.margins(y=0.15)
-    d.show(figure, "Mean error of held-out rows, in five equal groups by each meta-feature.")
+    d.show(
+        figure,
+        "Mean error of held-out rows, in fifths by each meta-feature, ± two standard errors.",
+    )
 
 
-def error_by_fifth(values: pd.Series, errors: Any) -> pd.Series:
+def error_by_fifth(values: pd.Series, errors: Any, summary: str = "mean") -> pd.Series:
     """Average the errors within each fifth of the values, lowest first."""
     fifth = pd.qcut(values, 5, labels=False, duplicates="drop").to_numpy()
-    return pd.Series(np.asarray(errors)).groupby(fifth).mean()
+    return pd.Series(np.asarray(errors)).groupby(fifth).agg(summary)

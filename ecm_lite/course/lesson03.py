@@ -62,9 +62,10 @@ def explore_neighbours(X: np.ndarray, y: np.ndarray) -> Explorer:
         _link(left, (area, station), X[rows])
         d.points(right, X[rows, 0], y[rows], d.PURPLE, "s", markersize=6)
         right.axvline(area, color=d.INK, linestyle=":")
-        terms = " + ".join(f"{each:.2f}" for each in lengths[rows])
+        shown = lengths[rows].round(2)  # first, so that the sum adds up as printed
+        terms = " + ".join(f"{each:.2f}" for each in shown)
         return (
-            f"M1 = ({terms}) / {k} = {lengths[rows].mean():.2f}\n"
+            f"M1 = ({terms}) / {k} = {shown.mean():.2f}\n"
             f"The neighbours' rents run from €{y[rows].min():.0f} to €{y[rows].max():.0f}."
         )
 

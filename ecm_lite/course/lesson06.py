@@ -41,7 +41,10 @@ def explore_cuts(ecm: EmpiricalConfidenceRegressor, X: np.ndarray) -> Explorer:
     random = records.splitter == 0
     d.points(right, m1[random], records.errors[random], d.GREEN, markersize=2.5)
     right.set(xlim=(0, 1.05 * m1.max()), ylim=(0, 1.05 * records.errors.max()))
-    d.legend(figure, *KEY, d.dot("all random cuts, for comparison", d.GREEN))
+    left.vlines([0.5, 1.5], *left.get_ylim(), color=d.INK, linestyle="--", linewidth=1)
+    right.axhline(ecm.thresholds_[0], color=d.INK, linestyle=":")
+    lines = d.line("noisy band", d.INK, "--"), d.line("first threshold", d.INK, ":")
+    d.legend(figure, *KEY, d.dot("all random cuts", d.GREEN), *lines)
 
     def draw(family: str, bucket: int) -> str:
         chosen = records.cut == FAMILIES[family][bucket - 1]
@@ -49,7 +52,8 @@ def explore_cuts(ecm: EmpiricalConfidenceRegressor, X: np.ndarray) -> Explorer:
         d.points(left, X[rows, 0], X[rows, 1], d.PURPLE, "s", markersize=5)
         d.points(right, m1[chosen], records.errors[chosen], d.PURPLE, "s", markersize=5)
         return "\n".join(
-            f"{name} largest M1 {m1[rows].max():.2f}, mean error {records.errors[rows].mean():.2f}"
+            f"{name} largest M1 {m1[rows].max():.2f}, "
+            f"{np.mean(records.errors[rows] > ecm.thresholds_[0]):.0%} of the errors are large"
             for name, rows in [("This cut:       ", chosen), ("All random cuts:", random)]
         )
 

@@ -13,7 +13,7 @@ BOXES = {
     "cut": (1, 2, "1 Cut", "hide some rows,\nmany times"),
     "rehearse": (2, 2, "2 Rehearse", "predict them; note\nclues and errors"),
     "label": (3, 2, "3 Label", "rank the errors:\n80 / 15 / 5"),
-    "train": (4, 2, "4 Train", "the assessor learns\nlabel from clues"),
+    "train": (4, 2, "4 Train", "an assessor learns\nlabels from clues"),
     "describe": (2, 1, "Meta-features", "six clues from\nthe neighbours"),
     "query": (0, 0, "A new row", "target unknown"),
     "predict": (1, 0, "Predict", "the regressor,\nfitted on all rows"),
@@ -40,7 +40,7 @@ def plot_pipeline(*lit: str) -> None:
         corner = (x - WIDTH / 2, y - HEIGHT / 2)
         ax.add_patch(Rectangle(corner, WIDTH, HEIGHT, facecolor=fill, edgecolor=edge, lw=width))
         ax.text(x, y + 0.23, BOXES[name][2], ha="center", va="center", weight="bold", size=10.5)
-        ax.text(x, y - 0.12, BOXES[name][3], ha="center", va="center", size=9.5)
+        ax.text(x, y - 0.12, BOXES[name][3], ha="center", va="center", size=9)
     arrow = {"arrowstyle": "-|>", "color": d.INK, "shrinkA": 0, "shrinkB": 0}
     for path in PATHS:
         for start, end in pairwise(path):

@@ -58,7 +58,7 @@ def missing_code_note(column: pd.Series) -> str:
         code, width = values[end], np.ptp(np.quantile(rest, [0.05, 0.95]))
         is_apart = np.abs(rest - code).min() > 2 * width
         is_nines = re.fullmatch(r"9{2,}", f"{abs(code):.0f}")
-        if is_apart and code % 1 == 0 and (is_nines or (counts[end] >= 3 and code != 0)):
+        if is_apart and code % 1 == 0 and (is_nines or (counts[end] >= 3 and abs(code) >= 99)):
             return (
                 f"The column {column.name!r} is {code:.0f} in {counts[end]} of its rows, far from "
                 "its other values. If that is a code for missing, replace it with NaN."

@@ -1,15 +1,21 @@
 """What lessons 02 to 07 say, held over several seeds."""
 
+from dataclasses import replace
 from functools import cache
+from pathlib import Path
+from unittest.mock import patch
 
+import nbformat
 import numpy as np
 import pytest
 from sklearn.dummy import DummyRegressor
+from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import KFold, cross_val_predict, train_test_split
 
 from ecm_lite import EmpiricalConfidenceRegressor, RandomSplitter, load_dataset
 from ecm_lite import meta_features as m
 from ecm_lite.course import cases, lesson03, maps, profiles
+from ecm_lite.course.exercises.checker import all_exercises
 from ecm_lite.course.machinery.drawing import codes_of
 from ecm_lite.course.toys import cloud_data, flats_data, look_around, small_forest
 from ecm_lite.labels import error_thresholds, label_errors
@@ -51,16 +57,40 @@ def test_02_levels_forecast_labels_with_both_kinds_of_mistake(seed):
     large, warned = label_errors(errors, ecm.thresholds_) > 0, codes_of(ecm.assess(X_test)) > 0
     assert 0 < 2 * large[~warned].mean() < large[warned].mean() < 1
     assert large.mean() < 0.2
+    assert large[warned].mean() > 2 * large.mean()
+
+
+@cache
+def lesson_cases():
+    """Collect the cases as the lessons write them, without drawing them."""
+    found = {}
+    for path in sorted((Path(__file__).parents[2] / "notebooks").glob("0[345]_*.ipynb")):
+        cells = [c.source for c in nbformat.read(path, as_version=4).cells if c.cell_type == "code"]
+        with patch.object(cases, "plot_case", lambda case: found.update({case.caught_by: case})):
+            last = max(i for i, source in enumerate(cells) if "plot_case" in source)
+            exec("\n".join(cells[: last + 1]), {})
+    return found
 
 
 @seeds
-@pytest.mark.parametrize("code", cases.CASES)
+@pytest.mark.parametrize("code", cases.CODES)
 def test_each_meta_feature_catches_a_case_that_another_misses(code, seed):
-    table = cases.run_case(code, seed)[0]
+    case = lesson_cases()[code]
+    table = cases.run_case(case, seed)[0]
     calm, trouble = table.loc["calm"], table.loc["trouble"]
     assert trouble["error"] > 3 * calm["error"]
     assert trouble[code] > 5 * calm[code]
-    assert trouble[cases.CASES[code].missed_by] < trouble[code] / 3
+    assert trouble[case.missed_by] < trouble[code] / 3
+
+
+@seeds
+def test_05_with_least_squares_m4_notices_the_glitches_too(seed):
+    robust = lesson_cases()["M5"]
+    m4 = [
+        cases.run_case(case, seed)[0].loc["trouble", "M4"]
+        for case in (robust, replace(robust, regressor=LinearRegression()))
+    ]
+    assert m4[1] > 1.5 * m4[0]
 
 
 @seeds
@@ -160,3 +190,25 @@ def test_07_accuracy_misleads_and_the_assessors_agree_on_the_big_picture(seed):
     for k in (2, 20):
         warned = codes_of(ecm.retune(n_neighbors=k).assess(X)) > 0
         assert warned[band].mean() > 3 * warned[~band].mean()
+
+
+def test_07_a_student_who_solves_everything_builds_the_packages_ecm(tmp_path, monkeypatch, capsys):
+    exercises = all_exercises()
+    for path in (Path(__file__).parents[2] / "notebooks").glob("0[2-7]_*.ipynb"):
+        notebook = nbformat.read(path, as_version=4)
+        for cell in notebook.cells:
+            if cell.cell_type == "code" and "exercise" in cell.metadata:
+                cell.source = exercises[cell.metadata["exercise"]].source
+        nbformat.write(notebook, tmp_path / path.name)
+    monkeypatch.chdir(tmp_path)
+    cells = nbformat.read("07_the_assessor.ipynb", as_version=4).cells
+    code = "\n".join(cell.source for cell in cells if cell.cell_type == "code")
+    exec(
+        code.split("records = package")[0].replace(
+            "random_state=0)\ncuts", "random_state=1)\ncuts"
+        ),
+        {},
+    )
+    printed = capsys.readouterr().out
+    assert printed.count(": yours, from ") == 10
+    assert "on 378 of 378 queries" in printed

@@ -1,7 +1,9 @@
 """What lesson 10, the README and docs/results.md say."""
 
+import re
 from pathlib import Path
 
+import nbformat
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,9 +14,9 @@ from ecm_lite import recommendation as r
 from ecm_lite.course.toys import small_forest
 from ecm_lite.evaluation.grid import prepared
 from ecm_lite.evaluation.measures import skill
-from ecm_lite.evaluation.peers import PEERS
+from ecm_lite.evaluation.peers import PEERS, Given, gaussian_process
 from ecm_lite.evaluation.summaries import load_results, paired_difference, side_by_side
-from ecm_lite.meta_features import SIX, original_features
+from ecm_lite.meta_features import SIX
 
 ROOT = Path(__file__).parents[2]
 RESULTS = load_results()
@@ -25,18 +27,19 @@ def test_the_docs_quote_the_stored_grid():
     page = (ROOT / "docs" / "results.md").read_text(encoding="utf-8")
     assert [name for name, table in tables().items() if table not in page] == []
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
-    for method in ("recommended", "residual_forest", "ecm", "baseline"):
+    for method in ("recommended", "gaussian_process", "ecm", "slides", "baseline"):
         assert f"| {SKILL[method].mean():.2f} | {SKILL[method][:, 'forest'].mean():.2f} |" in readme
 
 
-def test_10_recommended_leads_every_peer():
-    assert SKILL["recommended"].mean() >= 1.15 * SKILL[list(PEERS)].mean().max()
+def test_10_recommended_leads_every_peer_but_not_beyond_doubt():
+    assert SKILL[list(PEERS)].mean().idxmax() == "gaussian_process"
+    assert SKILL["recommended"].mean() >= 1.02 * SKILL["gaussian_process"].mean()
     for by in ("task", "regressor"):
         means = SKILL.groupby(by).mean()
         assert (means["recommended"] > means[list(PEERS)].max(axis=1)).all()
     assert means["recommended"].idxmin() == "forest"
-    forest = RESULTS.query("regressor == 'forest'")
-    assert paired_difference(forest, "recommended", "residual_forest")["low"] < 0
+    for _, rows in RESULTS.groupby("regressor"):
+        assert paired_difference(rows, "recommended", "gaussian_process")["low"] < 0
     trusted = side_by_side(RESULTS.query("task == 'standard'"), "share_trusted")["recommended"]
     assert trusted.groupby(["dataset", "regressor"]).mean().between(0.7, 0.9).all()
 
@@ -55,22 +58,33 @@ def test_10_the_race_on_other_seeds():
         "six": SIX,
         "seven": [*SIX, local_bias],
         "no six": without(*SIX),
-        "no challengers": without(r.consensus_gap, r.challenger_gap),
-        "no features": without(original_features, r.predicted_value),
+        "no challengers": without(r.expected_error, r.consensus_gap, r.challenger_gap),
     }
     X, y = prepared("concrete")
     skills = []
     for seed in range(1, 5):
         train, test = next(KFold(3, shuffle=True, random_state=seed).split(X))
-        ecm = r.recommended(small_forest(seed), seed, n_jobs=2).fit(X[train], y[train])
-        risks = ecm.meta_features(X[test])[["average_training_error", "consensus_gap"]]
+        ecm = r.recommended(small_forest(seed), seed).fit(X[train], y[train])
+        prediction = ecm.predict(X[test])
+        risks = {"GP": gaussian_process(Given(X[train], y[train], None, X[test], prediction))}
         for name, functions in entrants.items():
             risks[name] = ecm.retune(meta_feature_functions=functions).assess(X[test])["risk"]
-        errors = ecm.predict(X[test]) - y[test]
-        skills.append({name: skill(errors, risk) for name, risk in risks.items()})
+        skills.append({name: skill(prediction - y[test], risk) for name, risk in risks.items()})
     mean = pd.DataFrame(skills).mean()
     assert mean["seven"] == pytest.approx(mean["six"], abs=0.04)
-    assert mean["all"] > mean["seven"] + 0.1
+    assert mean["all"] > mean["GP"] > mean["seven"] + 0.1
     assert mean["no six"] == pytest.approx(mean["all"], abs=0.03)
-    assert mean["no challengers"] < mean["no features"] < mean["all"]
-    assert mean["consensus_gap"] < mean["average_training_error"]
+    assert mean["no challengers"] < mean["all"] - 0.05
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [3, 4, 5])
+def test_10_noise_lowers_the_ceiling(seed):
+    cells = nbformat.read(ROOT / "notebooks/10_better_meta_features.ipynb", as_version=4).cells
+    code, lesson = [cell.source for cell in cells if cell.cell_type == "code"], {}
+    exec(code[0], lesson)
+    for name in ("run", "world"):
+        exec(re.search(rf"def {name}\(.*?\n\n\n", "\n\n\n".join(code), re.S)[0], lesson)
+    calm, noisy = (list(lesson["world"](noise, seed).values()) for noise in (0.1, 1))
+    assert min(calm) > 0.8 > 0.5 > max(noisy)
+    assert calm[1] == pytest.approx(calm[0], abs=0.1)

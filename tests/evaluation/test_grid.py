@@ -39,8 +39,11 @@ def test_the_stored_table_is_what_the_code_gives(regressor):
     fresh = fresh.set_index(grid.KEY)
     stored = load_results().set_index(grid.KEY).loc[fresh.index, fresh.columns]
     # The last digit of a linear fit varies with the processor. It can tip a tie in a forest
-    # grown on residuals, and it steers the network among the challengers of `recommended`.
-    slack = {"residual_forest": 0.01, "crepes_residuals": 0.01, "mapie": 0.01, "recommended": 0.03}
+    # grown on residuals, as `recommended` and the Gaussian process also grow them.
+    slack = dict.fromkeys(
+        ["residual_forest", "crepes_residuals", "mapie", "gaussian_process"], 0.01
+    )
+    slack["recommended"] = 0.03
     for key, row in fresh.iterrows():
         if key[-1] in slack:
             assert row["skill"] == pytest.approx(stored.loc[key, "skill"], abs=slack[key[-1]])

@@ -43,7 +43,7 @@ def projection_cut(
 def toy_describe(
     X_base: np.ndarray, y_base: np.ndarray, queries: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """predicts the base's mean; its clues are x and the distance to the base"""
+    """Predicts the base's mean. Its clues are x and the distance to the base."""
     gaps = np.abs(queries - X_base.T).min(axis=1)
     return np.full(len(queries), y_base.mean()), np.c_[queries, gaps]
 

@@ -46,7 +46,7 @@ def six_clues(
 
 
 def toy_train(clues: np.ndarray, labels: np.ndarray) -> Callable:
-    """its assessor copies the label of the record with the most similar clues"""
+    """Its assessor copies the label of the record with the most similar clues."""
     clues, labels = np.asarray(clues), np.asarray(labels)
     return lambda new: labels[np.abs(np.asarray(new)[:, None] - clues).sum(axis=2).argmin(axis=1)]
 

@@ -30,6 +30,7 @@ def overshoot(predictions: np.ndarray, targets: np.ndarray) -> np.ndarray:
 
 
 @exercise(
+    retired=True,
     draw=lambda r, n: (numbers(r, n), numbers(r, (n, 2 + n % 3))),
     edges=[(np.array([5.0, 1]), np.array([[2.0, 9, 4], [3, 3, 6]]))],
     mistakes={
@@ -45,3 +46,22 @@ def overshoot(predictions: np.ndarray, targets: np.ndarray) -> np.ndarray:
 def gap_to_consensus(predictions: np.ndarray, challengers: np.ndarray) -> np.ndarray:
     """Return how far each prediction is from the mean of its row of challengers' predictions."""
     return np.abs(predictions - challengers.mean(axis=1))
+
+
+@exercise(
+    draw=lambda r, n: (numbers(r, n), numbers(r, (n, 2 + n % 3))),
+    mistakes={
+        "That is the gap to the mean of the draws. It would be zero however much they scatter.": (
+            lambda f, draws: np.abs(f - draws.mean(axis=1))
+        ),
+        "That is the draws' own spread. It would be the same for a terrible prediction.": (
+            lambda f, draws: draws.std(axis=1)
+        ),
+        "That is the expected squared error. We want the absolute one.": (
+            lambda f, draws: ((f[:, None] - draws) ** 2).mean(axis=1)
+        ),
+    },
+)
+def expected_miss(predictions: np.ndarray, draws: np.ndarray) -> np.ndarray:
+    """Return each prediction's expected absolute error, given a row of equally likely targets."""
+    return np.abs(predictions[:, None] - draws).mean(axis=1)
