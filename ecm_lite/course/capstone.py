@@ -80,7 +80,7 @@ def cutoffs_from_costs(ecm: Any, review_cost: float, error_cost: float) -> tuple
     `ecm` is a fitted `recommended` model. The cut-offs are shares of its own rehearsed risks, so
     that after `retune` the levels change at just those losses.
     """
-    loss = error_cost * ecm.assessor_.ordinary_risks
-    # A cut-off must be above 0, even when every row is worth a review.
-    lower, upper = (max(float(np.mean(loss <= n * review_cost)), 1e-6) for n in (1, 2))
+    losses = error_cost * np.sort(ecm.assessor_.ordinary_risks)
+    shares = np.interp([review_cost, 2 * review_cost], losses, np.linspace(0, 1, len(losses)))
+    lower, upper = shares.clip(1e-6).tolist()  # above 0, even when every row is worth a review
     return lower, upper

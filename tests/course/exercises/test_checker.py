@@ -70,7 +70,7 @@ K = 3
         ("m2", lambda f, fitted: 7 / 3, "Not yet.\n"),
         ("m6", lambda y: ((y - y.mean()) ** 2).sum() / (K - 1), "reads `K` from the notebook"),
         ("share_caught", lambda v, b: np.mean((v > 0) == (b > 0)), "Not yet.\n"),
-        ("mse_of_safest", lambda errors, risk, n: np.mean(errors[:n] ** 2), "Not yet.\n"),
+        ("mse_of_safest", lambda errors, risk, n: np.mean(errors[:n] ** 2), "Not yet."),
         ("standardise", lambda X, q: (q - X.mean(0)) / pd.DataFrame(X).std(), "ddof"),
         ("standardise", lambda X, q: StandardScaler().fit(X).transform([q]), "only the shape"),
         ("share_of_wins", lambda a, b: np.mean(a[:, 1] > b[:, 1]), "the Warned MSE only"),
