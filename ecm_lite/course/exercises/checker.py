@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib import import_module
 from io import StringIO
@@ -122,7 +122,11 @@ class Exercise:
         failing = [each for each in trials if not same(*each[1:], self.decimals)]
         case, answer, expected = (failing or [e for e in trials if not same(*e[1:])] or trials)[0]
         names = inspect.signature(self.solution).parameters
-        given = ", ".join(f"{name}={written(each)}" for name, each in zip(names, case, strict=True))
+        given = ", ".join(
+            f"{name}={written(each, 12)}" for name, each in zip(names, case, strict=True)
+        )
+        if self.tidy is not Exercise.tidy:  # show it as it came back
+            answer = replace(self, tidy=Exercise.tidy).outcome(attempt, case)
         got = (
             f"raised {answer.error!r}" if isinstance(answer, Raised) else f"gave {written(answer)}"
         )
@@ -139,7 +143,7 @@ class Exercise:
                 if self._agree(answers, function, any_shape=True):
                     return f"{opening} {reply}"
         if borrowed := _notebook_variables(attempt):
-            return f"Not yet. It reads {borrowed} from the notebook. Use only its own arguments."
+            return f"Not yet. It reads {borrowed} from the notebook, rather than an argument."
         return "Not yet."
 
     def _agree(self, answers: list[Any], function: Function, any_shape: bool = False) -> bool:

@@ -44,7 +44,7 @@ def same(answer: Any, expected: Any, decimals: int | None = None, any_shape: boo
     return bool(close.all())
 
 
-def written(value: Any) -> str:
+def written(value: Any, digits: int = 6) -> str:
     """Write a value as a student would type it.
 
     Examples
@@ -55,8 +55,10 @@ def written(value: Any) -> str:
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, list | tuple):
-        parts = ", ".join(map(written, value))
+        parts = ", ".join(written(each, digits) for each in value)
         return f"[{parts}]" if isinstance(value, list) else f"({parts})"
     if callable(value):
         return f"<{(value.__doc__ or 'a function').strip().rstrip('.')}>"
-    return f"{value:.6g}" if isinstance(value, float) else repr(value)
+    if not isinstance(value, float):
+        return repr(value)
+    return f"{value if abs(value) > 1e-14 else value * 0 + 0.0:.{digits}g}"

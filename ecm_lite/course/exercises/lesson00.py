@@ -12,6 +12,7 @@ LEVELS = np.array(["Trusted", "Cautioned", "Trusted", "Not trusted", "Trusted"])
     draw=lambda r, n: (level_names(r, n),),
     edges=[(LEVELS,), (LEVELS[:2],)],
     mistakes={
+        "Give a share from 0 to 1, not a percentage.": lambda v: 100 * np.mean(v != "Trusted"),
         "Cautioned is a warning too.": lambda levels: np.mean(levels == "Not trusted"),
         "Not trusted is a warning too.": lambda levels: np.mean(levels == "Cautioned"),
         "That is the share Trusted. We want the rest.": lambda levels: np.mean(levels == "Trusted"),

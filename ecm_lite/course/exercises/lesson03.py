@@ -8,6 +8,7 @@ from ecm_lite.course.exercises.draws import Random, count, numbers
 
 def _training_and_rows(r: Random, n: int) -> tuple[np.ndarray, np.ndarray]:
     X = numbers(r, (n, 1 + n % 3))
+    X *= r.choice([1 / 64, 1, 1, 100])  # spreads far below 1, and far above
     X[:, -1] = X[0, -1] if r.random() < 0.3 else X[:, -1]
     return X, numbers(r, (count(r, 3), X.shape[1]))
 
@@ -18,7 +19,10 @@ def _scaled(X: np.ndarray, rows: np.ndarray, spread: np.ndarray) -> np.ndarray:
 
 @exercise(
     draw=_training_and_rows,
-    edges=[(np.array([[1.0], [5]]), np.array([[7.0]]))],
+    edges=[
+        (np.array([[1.0], [5]]), np.array([[7.0]])),
+        (np.array([[0], [2e-5]]), np.array([[1.0]])),
+    ],
     conventions={
         "Only a convention differs: you divide by n - 1, as pandas does. We use NumPy's ddof=0.": (
             lambda X, rows: _scaled(X, rows, X.std(axis=0, ddof=1))
@@ -65,6 +69,9 @@ def _order(distances: np.ndarray) -> np.ndarray:
         "Distances that should tie differ in their last digits. Round to 9 decimals, then sort.": (
             lambda X, q, k: _pick(_lengths(X, q), k, np.argsort(_lengths(X, q), kind="stable"))
         ),
+        "You round too coarsely, so distances tie that should not. Keep 9 decimals.": (
+            lambda X, q, k: _pick(_lengths(X, q), k, _order(_lengths(X, q).round(6)))
+        ),
         "Those are squared distances. Take the square root.": (
             lambda X, q, k: _pick(_lengths(X, q) ** 2, k, _order(_lengths(X, q)))
         ),
@@ -80,6 +87,7 @@ def nearest(X: np.ndarray, query: np.ndarray, k: int) -> tuple[np.ndarray, np.nd
     """Return (row numbers, distances) of the k rows of X nearest to the query, nearest first.
 
     Distances that are equal when rounded to 9 decimals are tied, and the earlier row wins.
+    (np.argsort keeps ties in order only with kind="stable".)
     """
     distances = np.linalg.norm(X - query, axis=1).round(9)
     rows = np.argsort(distances, kind="stable")[:k]

@@ -23,6 +23,9 @@ def _summing_to_one(values: np.ndarray) -> np.ndarray:
         "Right, until a distance is zero. Then 1 / d is infinite, and you need the other rule.": (
             lambda d: _summing_to_one(1 / d)
         ),
+        "Adding a little to each distance changes the weights of very close neighbours.": (
+            lambda d: _summing_to_one(1 / (d + 1e-12))
+        ),
         "Several neighbours can be at distance zero. They share the weight equally.": (
             lambda d: 1.0 * (d == 0) if (d == 0).any() else _summing_to_one(1 / d)
         ),

@@ -72,6 +72,9 @@ def _records(X: np.ndarray, y: np.ndarray, cuts: list, size: Callable = np.abs) 
         "The clues are right. Errors are absolute, so never negative.": (
             lambda X, y, cuts, _: _records(X, y, cuts, np.negative)
         ),
+        "The two parts are swapped: the clues come first.": (
+            lambda X, y, cuts, _: _records(X, y, cuts)[::-1]
+        ),
         "Only the first cut is there. Is your `return` inside the loop?": (
             lambda X, y, cuts, _: _records(X, y, cuts[:1])
         ),

@@ -68,6 +68,11 @@ def _levels(case: tuple, base: np.ndarray | slice, cutoffs: tuple[float, float])
         "You describe the queries against the last cut's base. Use all the rows.": (
             lambda *case: _levels(case[:-1], case[2][-1][0], case[-1])
         ),
+        "You train on the errors themselves. The assessor learns their labels.": (
+            lambda X, y, cuts, describe, train, queries, _: train(*rehearse(X, y, cuts, describe))(
+                describe(X, y, queries)[1]
+            )
+        ),
         "That always cuts at 80% and 95%. Use the cut-offs that are passed in.": (
             lambda *case: _levels(case[:-1], slice(None), (0.8, 0.95))
         ),

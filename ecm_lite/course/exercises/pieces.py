@@ -47,20 +47,27 @@ def _choose(name: str, attempts: list[tuple[str, Any]]) -> Function:
             print(f"{name}: yours, from {place}.")
             return attempt
         if reply.startswith(("Not yet", "Nearly")):
-            reason = f"in {place} does not pass its check"
+            reason = f"in {place} fails its check when run alone"
     print(f"{name}: ours stands in, as yours {reason}.")
     return exercise.solution
 
 
 def _saved_functions() -> Iterator[tuple[str, dict[str, Any]]]:
-    """Run only the imports and the definitions of each lesson in the current folder."""
+    """Run only the imports, the functions and the constants of each lesson in the current folder."""
     for path in sorted(Path().glob("0[2-7]_*.ipynb")):
         found: dict[str, Any] = {}
         for statement in _statements(path):
-            if isinstance(statement, ast.Import | ast.ImportFrom | ast.FunctionDef):
+            if isinstance(statement, ast.Import | ast.ImportFrom | ast.FunctionDef) or _is_constant(
+                statement
+            ):
                 with suppress(Exception):  # a half-finished cell must not hide the finished ones
                     exec(compile(ast.Module([statement], []), path.name, "exec"), found)
         yield path.name, found
+
+
+def _is_constant(statement: ast.stmt) -> bool:
+    calls = any(isinstance(node, ast.Call) for node in ast.walk(statement))
+    return isinstance(statement, ast.Assign | ast.AnnAssign) and not calls
 
 
 def _statements(path: Path) -> Iterator[ast.stmt]:

@@ -67,6 +67,7 @@ K = 3
         ("share_warned", lambda levels: [1, [2]], "gave [1, [2]]"),
         ("share_warned", lambda: 0, "raised TypeError"),
         ("cutoff_for", lambda e, t: np.searchsorted(e, t, side="right") / len(e), "Not yet.\n"),
+        ("scale_like", lambda X, rows: (rows - X.mean(0)) / np.maximum(X.std(0), 1), "Not yet."),
         ("m2", lambda f, fitted: 7 / 3, "Not yet.\n"),
         ("m6", lambda y: ((y - y.mean()) ** 2).sum() / (K - 1), "reads `K` from the notebook"),
         ("share_caught", lambda v, b: np.mean((v > 0) == (b > 0)), "Not yet.\n"),

@@ -13,7 +13,7 @@ def test_right_answers_are_taken_from_saved_lessons_and_ours_fill_the_gaps(
     tmp_path, monkeypatch, capsys
 ):
     monkeypatch.chdir(tmp_path)
-    helper, slow_cell = "def gaps(f, p): return np.abs(f - p)", "raise SystemExit"
+    helper, slow_cell = "ONE = 1\ndef gaps(f, p): return ONE * np.abs(f - p)", "raise SystemExit"
     answer = "def m2(f, p): return gaps(f, p).mean()"
     save("04_mine.ipynb", "import numpy as np", "def broken(:", helper, slow_cell, answer)
     save("05_mine.ipynb", "def m6(y): return 7")
@@ -24,6 +24,6 @@ def test_right_answers_are_taken_from_saved_lessons_and_ours_fill_the_gaps(
     assert capsys.readouterr().out.splitlines() == [
         "Cannot read 06_damaged.ipynb, so its functions are left out.",
         "m2: yours, from 04_mine.ipynb.",
-        "m6: ours stands in, as yours in 05_mine.ipynb does not pass its check.",
+        "m6: ours stands in, as yours in 05_mine.ipynb fails its check when run alone.",
         "m4: ours stands in, as yours is not solved yet.",
     ]
