@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from ecm_lite.datasets import load_dataset
     from ecm_lite.estimator import EmpiricalConfidenceRegressor
     from ecm_lite.inputs.cuts import ProjectionSplitter, RandomSplitter
-    from ecm_lite.inputs.tables.reading import read_table
+    from ecm_lite.inputs.tables.reading import read_sheet, read_table
     from ecm_lite.inputs.tables.writing import save_table
     from ecm_lite.labels import LEVELS
     from ecm_lite.recommendation import recommended
@@ -25,6 +25,7 @@ __all__ = [
     "ProjectionSplitter",
     "RandomSplitter",
     "load_dataset",
+    "read_sheet",
     "read_table",
     "recommended",
     "save_table",
@@ -36,6 +37,7 @@ __getattr__, __dir__ = on_first_use(
     ProjectionSplitter="inputs.cuts",
     RandomSplitter="inputs.cuts",
     load_dataset="datasets",
+    read_sheet="inputs.tables.reading",
     read_table="inputs.tables.reading",
     recommended="recommendation",
     save_table="inputs.tables.writing",

@@ -61,13 +61,23 @@ def explain_rows(
 ) -> Explanation:
     """Explain each query, given the meta-features of the rehearsed records."""
     verdicts, near = found.verdicts, found.near
-    unseen = pd.DataFrame(found.queries.unseen, columns=layout.columns)
+    columns = layout.columns or range(found.queries.unseen.shape[1])
     sentences, unusual, k = [], [], near.distances.shape[1]
-    for i, (query, verdict) in enumerate(verdicts.iterrows()):
-        high = _unusual_values(found.table.iloc[i], rehearsed)
-        new_columns = list(unseen.columns[unseen.iloc[i]])
-        sentences.append(_describe(verdict, high, functions, found.guarded[i], new_columns))
-        unusual += [(query, *each) for each in high.itertuples(index=False)]
+    names, values = found.table.columns.tolist(), found.table.to_numpy()
+    ranks = map(np.searchsorted, np.sort(rehearsed.to_numpy().T), values.T)
+    above = np.column_stack(list(ranks)) / len(rehearsed)
+    words = {name_of(function): _in_words(function) for function in functions}
+    for i, (query, prediction, level, _) in enumerate(verdicts.itertuples()):
+        high = [j for j in np.argsort(-above[i], kind="stable") if above[i, j] > UNUSUAL]
+        unusual += [(query, names[j], values[i, j], above[i, j]) for j in high]
+        reasons = [
+            f"{words[names[j]]} (above {int(above[i, j] * 100)}% of rehearsed cases)"
+            for j in high
+            if names[j] in words  # numbered columns have no words of their own
+        ]
+        new_columns = [columns[j] for j in np.flatnonzero(found.queries.unseen[i])]
+        opening = f"The prediction {prediction:.4g} is {level}"
+        sentences.append(opening + _why(level, reasons[:3], found.guarded[i], new_columns))
     neighbours = {
         "query": verdicts.index.to_flat_index().repeat(k),
         "row": layout.index.to_flat_index().to_numpy()[found.neighbour_rows[:, :k].ravel()],
@@ -83,42 +93,22 @@ def explain_rows(
     )
 
 
-def _unusual_values(values: pd.Series, rehearsed: pd.DataFrame) -> pd.DataFrame:
-    """List one query's unusually high meta-features, the most unusual first."""
-    share = (rehearsed.to_numpy() < values.to_numpy()).mean(axis=0)
-    table = pd.DataFrame({"meta_feature": values.index, "value": values.array, "above": share})
-    return table[share > UNUSUAL].sort_values("above", ascending=False, kind="stable")
-
-
-def _describe(
-    verdict: pd.Series,
-    unusual: pd.DataFrame,
-    functions: Sequence[MetaFeature],
-    guarded: bool,
-    unseen: list[Any],
-) -> str:
-    """Write one query's sentence. A meta-feature is put in words by its docstring."""
-    opening = f"The prediction {verdict['prediction']:.4g} is {verdict['level']}"
+def _why(level: str, reasons: list[str], guarded: bool, unseen: list[Any]) -> str:
+    """Finish one query's sentence."""
     if guarded and unseen:
-        return f"{opening}: training had next to no rows with its value in the columns {unseen}."
+        return f": training had next to no rows with its value in the columns {unseen}."
     if guarded:
-        return f"{opening}: this row is further from the training rows than rehearsal went."
-    words = {name_of(function): _in_words(function) for function in functions}
-    reasons = [
-        f"{words[name]} (above {int(share * 100)}% of rehearsed cases)"
-        for name, share in zip(unusual["meta_feature"], unusual["above"], strict=True)
-        if name in words  # numbered columns have no words of their own
-    ][:3]
-    trusted = verdict["level"] == "Trusted"
+        return ": this row is further from the training rows than rehearsal went."
     if reasons:
-        link = ", although it stands out in" if trusted else ". It stands out in"
-        return f"{opening}{link} {'; '.join(reasons)}."
-    if trusted:
-        return f"{opening}: nothing about it stands out."
-    return f"{opening}: no one reason stands out, but similar rehearsed cases had large errors."
+        link = ", although it stands out in" if level == "Trusted" else ". It stands out in"
+        return f"{link} {'; '.join(reasons)}."
+    if level == "Trusted":
+        return ": nothing about it stands out."
+    return ": no one reason stands out, but similar rehearsed cases had large errors."
 
 
 def _in_words(function: MetaFeature) -> str:
+    """Put a meta-feature in words, by its docstring."""
     summary = (function.__doc__ or name_of(function)).strip().splitlines()[0]
     words = summary.split(": ", 1)[-1].rstrip(".")
     return words[:1].lower() + words[1:]

@@ -12,6 +12,7 @@ from sklearn.linear_model import LinearRegression
 from threadpoolctl import threadpool_limits
 
 from ecm_lite import EmpiricalConfidenceRegressor, ProjectionSplitter, RandomSplitter, recommended
+from ecm_lite.recommendation.noisy_process import NoisyProcess
 
 settings.register_profile("quick", derandomize=True, max_examples=20, deadline=None, database=None)
 settings.load_profile("quick")
@@ -55,6 +56,13 @@ def data():
     random = np.random.default_rng(0)
     X = random.normal(size=(120, 3))
     return X, 3 * X[:, 0] + X[:, 1] ** 2 + random.normal(size=120) * np.exp(X[:, 1] / 2)
+
+
+@pytest.fixture
+def quick_jobs(monkeypatch):
+    """Let the workbench fit with one challenger on three cuts."""
+    settings = {"challengers": [NoisyProcess()], "splitter": RandomSplitter((3,))}
+    monkeypatch.setattr("ecm_lite.course.job.recommended", partial(recommended, **settings))
 
 
 @pytest.fixture(scope="session")

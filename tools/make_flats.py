@@ -1,4 +1,4 @@
-"""Write data/flats.csv: simulated rents, saved as untidily as a real export."""
+"""Write data/flats.csv, simulated rents saved as untidily as a real export, and flats_new.csv."""
 
 from pathlib import Path
 
@@ -33,3 +33,15 @@ relisted = flats.sample(40, random_state=0).assign(Listing=range(2001, 2041))
 text = pd.concat([flats, relisted]).to_csv(index=False, sep=";", decimal=",", na_rep="?")
 path = Path(__file__).resolve().parents[1] / "data" / "flats.csv"
 path.write_text(f"Simulated flats, rents in euros a month\n\n{text}", encoding="utf-8")
+
+# Next week's flats come from another program: other spellings, another order, and two surprises.
+new = pd.DataFrame(
+    {
+        "ref": [f"{number:04}" for number in range(71, 81)],
+        "floor": random.integers(0, 8, 10),
+        "area (m²)": [*random.lognormal(4.1, 0.35, 9).round(1), 640.0],
+        "built": random.integers(1900, 2020, 10),
+        "district": [*random.choice(list(PRICE), 8), "Airport", "Station"],
+    }
+)
+new.to_csv(path.with_name("flats_new.csv"), index=False)

@@ -11,8 +11,10 @@ from sklearn.preprocessing import OneHotEncoder
 from ecm_lite.course.toys import small_forest
 from ecm_lite.datasets import SHIPPED
 from ecm_lite.evaluation.measures import skill
+from ecm_lite.labels import as_names
 
 FLATS = SHIPPED / "data" / "flats.csv"
+NEW_FLATS = SHIPPED / "data" / "flats_new.csv"
 DATE = r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{1,2}[- ][A-Za-z]{3,}[- ]\d{2,4}"
 
 
@@ -78,9 +80,23 @@ def cutoffs_from_costs(ecm: Any, review_cost: float, error_cost: float) -> tuple
     """Trust rows whose expected loss is below one review's cost, and caution those below two.
 
     `ecm` is a fitted `recommended` model. The cut-offs are shares of its own rehearsed risks, so
-    that after `retune` the levels change at just those losses.
+    that after `retune` the levels change at those losses, or at the nearest rehearsed.
     """
     losses = error_cost * np.sort(ecm.assessor_.ordinary_risks)
     shares = np.interp([review_cost, 2 * review_cost], losses, np.linspace(0, 1, len(losses)))
     lower, upper = shares.clip(1e-6).tolist()  # above 0, even when every row is worth a review
     return lower, upper
+
+
+def with_reasons(ecm: Any, X: pd.DataFrame) -> pd.DataFrame:
+    """Assess some rows, and give each warned one its reason in words."""
+    if X.empty:
+        return pd.DataFrame(
+            {"prediction": [], "level": as_names([]), "risk": [], "reason": []}, X.index
+        )
+    assessed = ecm.assess(X)
+    warned = assessed["level"] != "Trusted"
+    assessed["reason"] = ""
+    if warned.any():
+        assessed.loc[warned, "reason"] = ecm.explain(X[warned]).sentence.split("\n")
+    return assessed

@@ -1,10 +1,13 @@
 """Pictures for lesson 13: what reviews and errors cost."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from ecm_lite.course import held_out
 from ecm_lite.course.capstone import cutoffs_from_costs
+from ecm_lite.course.job import Job, Rule
 from ecm_lite.course.machinery import controls
 from ecm_lite.course.machinery import drawing as d
 from ecm_lite.course.machinery.explorer import Explorer
@@ -37,6 +40,11 @@ def explore_costs(ecm: Any, errors: Any, risk: Any) -> Explorer:
             f"everything, {costs[-1]:.3g} to review nothing."
         )
 
+    alt = "The cost of each share accepted, on held-out rows."
+    return Explorer(figure, draw, _cost_sliders(errors), alt)
+
+
+def _cost_sliders(errors: Any) -> dict[str, Any]:
     # A round step near a tenth of the mean error suits a target in any units.
     step = float(10 ** np.round(np.log10((np.mean(errors) or 1) / 10)))
     start = step * max(1, round(np.mean(errors) / step))
@@ -45,4 +53,38 @@ def explore_costs(ecm: Any, errors: Any, risk: Any) -> Explorer:
         "error_cost": controls.slider("Cost per unit of error", 1, 0.1, 5, 0.1),
     }
     sliders["review_cost"].readout_format = ".3g" if step < 1 else ".0f"
-    return Explorer(figure, draw, sliders, "The cost of each share accepted, on held-out rows.")
+    return sliders
+
+
+def explore_rule(job: Job, then: Callable[[], None]) -> Explorer:
+    """Set a fitted job's rule, show its held-out rows under that rule, and call `then`."""
+    start = job.trial()
+    figure, axes = held_out.frame(start["truth"], [start["prediction"]], "target's units")
+
+    def draw(by: str, cutoffs: tuple[int, int], review_cost: float, error_cost: float) -> str:
+        costs = (review_cost, error_cost) if by == "costs" else None
+        job.rule = Rule(costs=costs) if costs else Rule(controls.as_shares(cutoffs))
+        for name in ("cutoffs", "review_cost", "error_cost"):
+            settings[name].disabled = (name == "cutoffs") == (by == "costs")
+        trial = job.trial()
+        held_out.paint(axes, trial, trial["truth"])
+        then()
+        lower, upper = job.model("trial").cutoffs
+        text = (
+            f"Held-out rows: {d.counts(d.codes_of(trial))}. Cut-offs: {lower:.0%} and {upper:.0%}."
+        )
+        if costs:
+            losses = error_cost * trial["error"]
+            bill = losses.where(trial["level"] == "Trusted", review_cost).mean()
+            text += (
+                f"\nCost a row: {bill:.3g} to review the warned rows, {review_cost:.3g} to review "
+                f"everything, {losses.mean():.3g} to review nothing."
+            )
+        return text
+
+    settings = {
+        "by": controls.menu("Set the cut-offs", [("By hand", "hand"), ("From costs", "costs")]),
+        "cutoffs": controls.cutoffs_slider(),
+        **_cost_sliders(start["error"]),
+    }
+    return Explorer(figure, draw, settings, held_out.ALT, slow=True)

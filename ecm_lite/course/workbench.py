@@ -1,4 +1,4 @@
-"""Lesson 13's steps as a form, for the student's own file."""
+"""Lesson 13's steps as a form. It only passes actions to a `Job`, and shows that job."""
 
 import warnings
 from collections.abc import Callable
@@ -6,21 +6,51 @@ from pathlib import Path
 from typing import Any
 
 import ipywidgets as widgets
-import numpy as np
-import pandas as pd
-from sklearn.model_selection import GroupShuffleSplit
 
-from ecm_lite import recommended, save_table
-from ecm_lite.course import capstone, held_out
-from ecm_lite.course.lesson13 import explore_costs
+from ecm_lite.course import capstone
+from ecm_lite.course.job import Job
+from ecm_lite.course.lesson13 import explore_rule
 from ecm_lite.course.machinery import controls
 from ecm_lite.course.machinery import drawing as d
-from ecm_lite.course.machinery.outputs import Picture, as_html, with_picture
-from ecm_lite.inputs.tables.reading import column_names, parse_table, read_file
+from ecm_lite.course.machinery.outputs import STOPPED, Picture, as_html, as_table, with_picture
+from ecm_lite.inputs.tables.reading import read_file
+
+SHOWN_ROWS = 15
+Load = Callable[[str, Callable[[], bytes]], None]
+
+
+class FilePicker(widgets.HBox):
+    """A path to type and a file to upload. Either reads the file afresh every time."""
+
+    def __init__(self, label: str, load: Load) -> None:
+        self.path = widgets.Text(placeholder="a path, or Upload", **controls.look(label))
+        self.button = widgets.Button(description="Load")
+        self.upload = widgets.FileUpload(accept=".csv,.tsv,.txt,.dat,.data,.xlsx")
+        super().__init__([self.path, self.button, self.upload], layout={"flex_flow": "row wrap"})
+        self.path.continuous_update, self._load, self._quiet = False, load, False
+        self.path.observe(self._from_path, "value")
+        self.button.on_click(self._from_path)
+        self.upload.observe(self._from_upload, "value")
+
+    def clear(self) -> None:
+        """Empty the box, without loading anything."""
+        self._quiet = True
+        self.path.value, self._quiet = "", False
+
+    def _from_path(self, _: Any) -> None:
+        if not self._quiet:
+            path = Path(self.path.value.strip().strip('"'))  # Windows copies paths with quotes
+            self._load(path.name, lambda: read_file(path))
+
+    def _from_upload(self, _: Any) -> None:
+        for file in self.upload.value:
+            self.upload.value = ()
+            self.clear()
+            self._load(file["name"], file["content"].tobytes)
 
 
 class Workbench(widgets.VBox):
-    """Load a file, pick the target, look for leaks, fit, check, explain, set costs and save.
+    """Load a file, pick the target, fit, check, set the cut-offs, assess new rows and save.
 
     Parameters
     ----------
@@ -34,137 +64,163 @@ class Workbench(widgets.VBox):
     """
 
     def __init__(self, path: Path = capstone.FLATS) -> None:
-        self.path = widgets.Text(placeholder="then press Enter", **controls.look("File's path"))
-        self.path.continuous_update = False
-        self.upload = widgets.FileUpload(accept=".csv,.tsv,.txt,.dat,.xlsx")
+        self.job, self._busy = Job(), False
+        self.notes, self.result, self.second_notes, self.new, self.saved = (
+            widgets.HTML() for _ in range(5)
+        )
+        self.first = FilePicker("Your file", self._step(self._load, self.notes))
+        self.second = FilePicker("A second file", self._step(self._load_second, self.second_notes))
+        self.path, self.upload = self.first.path, self.first.upload
         self.target, self.group = controls.menu("Target", []), controls.menu("Groups", [])
         self.decimal = controls.menu(
             "Decimal mark", [("As found", None), ("1.5", "."), ("1,5", ",")]
         )
         self.left_out = widgets.SelectMultiple(rows=3, **controls.look("Leave out (Ctrl+click)"))
-        self.row = controls.menu("Explain row", [])
-        self.fit_button = widgets.Button(description="Fit and check")
-        self.save_button = widgets.Button(description="Save as CSV")
-        self.notes, self.result, self.why, self.saved = (widgets.HTML() for _ in range(4))
-        self.picture, self.progress, self.after_fit = Picture(), widgets.Output(), widgets.VBox()
-        choices = [self.path, self.upload, self.target, self.group, self.decimal, self.left_out]
+        self.save_as = widgets.Text(**controls.look("Name (.csv or .xlsx)"))
+        self.fit_button = self._button("Fit and check", self._fit, self.result)
+        self.back_button = self._button("Back to the first file", self._back, self.second_notes)
+        self.save_button = self._button("Save the table", self._save, self.saved)
+        self.model_button = self._button("Save the model", self._save_model, self.saved)
+        self.picture, self.after_fit = Picture(), widgets.VBox()
+        choices = [self.target, self.group, self.decimal, self.left_out]
+        for choice in choices:
+            choice.observe(self._step(self._choose, self.notes), "value")
         form = widgets.HBox(choices, layout={"flex_flow": "row wrap"})
-        steps = [self.notes, self.fit_button, self.progress, self.result, self.picture]
-        super().__init__([form, *steps, self.after_fit])
+        steps = [self.notes, self.picture, self.fit_button, self.result, self.after_fit]
+        super().__init__([self.first, form, *steps, widgets.HTML(STOPPED)])
+        self._step(self._load, self.notes)(Path(path).name, lambda: read_file(path))
 
-        self._loading = False
-        self.path.observe(self._step(self._open_path, self.notes), "value")
-        self.upload.observe(self._step(self._open_upload, self.notes), "value")
-        for choice in (self.target, self.group, self.decimal, self.left_out):
-            choice.observe(self._step(self._inspect, self.notes), "value")
-        self.fit_button.on_click(self._step(self._fit, self.result))
-        self.row.observe(self._step(self._explain, self.why), "value")
-        self.save_button.on_click(self._step(self._save, self.saved))
-        self._step(lambda: self._open(path.name, lambda: read_file(path)), self.notes)()
+    def _button(
+        self, label: str, action: Callable[..., str], output: widgets.HTML
+    ) -> widgets.Button:
+        button = widgets.Button(description=label, layout={"width": "auto", "max_width": "200px"})
+        button.on_click(self._step(action, output))
+        return button
 
-    def _step(self, action: Callable[[], str], output: widgets.HTML) -> Callable[..., None]:
-        """Make a callback that puts the action's text, warnings and errors into `output`."""
+    def _step(self, action: Callable[..., str], output: widgets.HTML) -> Callable[..., None]:
+        """Make a callback that acts, shows the job again, and puts any words into `output`."""
 
-        def run(*_: Any) -> None:
-            if self._loading:
+        def run(*arguments: Any) -> None:
+            if self._busy:  # showing the job moves the menus
                 return
-            output.value = as_html("Working...")
+            self._busy, self.saved.value, output.value = True, "", as_html("Working...")
             with warnings.catch_warnings(record=True) as caught:
                 warnings.simplefilter("always", UserWarning)
                 try:
-                    text = action()
+                    text = action(*arguments)
                 except Exception as error:
-                    output.value = as_html(f"That did not work. {error}")
-                    if isinstance(error, ValueError | OSError):  # bad input, rather than a bug
-                        return
-                    raise
-            notes = dict.fromkeys(str(each.message) for each in caught)
-            output.value = as_html("\n".join([text, *notes]))
+                    text = f"That did not work. {error}"
+                    if not isinstance(error, ValueError | OSError):  # a bug, rather than bad input
+                        raise
+                finally:
+                    self._show()
+                    notes = dict.fromkeys(str(each.message) for each in caught)
+                    self._busy, output.value = False, as_html("\n".join([text, *notes]))
 
         return run
 
-    def _open_path(self) -> str:
-        path = Path(self.path.value.strip().strip('"'))  # Windows copies paths with quotes
-        return self._open(path.name, lambda: read_file(path))
+    def _show(self) -> None:
+        job = self.job
+        names = job.sheet.columns if job.sheet else []
+        if list(self.target.options) != names or not self.group.options:
+            self.target.options = self.left_out.options = names
+            self.group.options = [("(none)", None), *zip(names, names, strict=True)]
+        self.target.value, self.left_out.value = job.choices.target or None, job.choices.left_out
+        self.group.index = [None, *names].index(job.choices.group)
+        self.decimal.index = [None, ".", ","].index(job.choices.decimal)
+        self.fit_button.disabled, self.back_button.disabled = not job.is_ready, not job.second
+        if not job.is_ready:
+            self.picture.value = ""
+        if not job.is_fitted:
+            self.after_fit.children, self.result.value, self.second_notes.value = (), "", ""
+            self.second.clear()
+        else:
+            self._show_new_rows()
 
-    def _open_upload(self) -> str:
-        file = self.upload.value[0]
-        return self._open(file["name"], lambda: bytes(file["content"]))
+    def _show_new_rows(self) -> None:
+        job = self.job
+        try:
+            new = job.new_rows()
+        except ValueError as error:
+            self.new.value = as_html(f"The rows with no target cannot be assessed. {error}")
+            return
+        text = f"New rows in {job.second_name or job.name}: {d.counts(d.codes_of(new))}."
+        if new.empty:
+            self.new.value = as_html(
+                "Every row has a target. To assess others, load a second file."
+            )
+            return
+        worst = new.sort_values(["level", "risk"], ascending=False)[:SHOWN_ROWS].drop(
+            columns="role"
+        )
+        table = job.shown.cells.iloc[:, :1].join(worst, how="right", rsuffix=" (ours)")
+        self.new.value = as_html(f"{text} The least trusted:") + as_table(table.rename_axis("row"))
 
-    def _open(self, name: str, read: Callable[[], bytes]) -> str:
-        self._forget_fit()
-        content = read()
-        names = column_names(content)
-        self.name, self.content, self._loading = name, content, True
-        self.target.options = self.left_out.options = names
-        self.group.options = [("(none)", None), *zip(names, names, strict=True)]
-        self.target.value, self.left_out.value, self.group.index = names[-1], (), 0
-        self._loading = False
+    def _load(self, name: str, read: Callable[[], bytes]) -> str:
+        self.job.load(name, read)
         return self._inspect()
 
-    def _forget_fit(self) -> None:
-        self.fit_button.disabled = True
-        self.after_fit.children, self.result.value, self.picture.value = (), "", ""
+    def _choose(self, _: Any) -> str:
+        names = ("target", "group", "left_out", "decimal")
+        self.job.choose(**{name: getattr(self, name).value for name in names})
+        return self._inspect()
 
     def _inspect(self) -> str:
-        self._forget_fit()
-        self.X, self.y = parse_table(self.content, self.target.value, self.decimal.value)
-        unused = [*self.left_out.value, self.group.value]
-        self.features = self.X.drop(columns=unused, errors="ignore")
-        if self.features.empty or self.group.value == self.target.value:
-            raise ValueError("Keep at least one feature, and do not group by the target.")
-        figure, [ax] = d.new_figure((str(self.y.name), "Rows"), height=1.8)
-        ax.hist(self.y, bins=40, color=d.GREY)
+        job = self.job
+        figure, [ax] = d.new_figure((str(job.y.name), "Rows"), height=1.8)
+        ax.hist(job.y, bins=40, color=d.GREY)
         figure.canvas.draw()
         self.picture.show(figure, "The workbench, with a histogram of the chosen target.")
-        self.fit_button.disabled = False
-        text = list(self.features.select_dtypes(exclude="number"))
-        summary = f"{self.name}: {len(self.X)} rows. Text columns: {text or 'none'}."
-        return "\n".join([summary, *capstone.find_leaks(self.features, self.y)])
-
-    def _fit(self) -> str:
-        # Without groups, rows with equal features form one, so that repeats cannot leak.
-        keys = self.features if self.group.value is None else self.X[[self.group.value]]
-        groups = keys.groupby(list(keys), dropna=False).ngroup().to_numpy()
-        if len(self.y) < 20 or groups.max() < 3:
-            raise ValueError("To hold some out, we need at least 20 rows, in at least 4 groups.")
-        train, test = next(
-            GroupShuffleSplit(1, test_size=0.25, random_state=0).split(keys, None, groups)
+        text = list(job.features.select_dtypes(exclude="number"))
+        summary = (
+            f"{job.name}: {len(job.y)} rows with a target, and {len(job.shown.rows) - len(job.y)} "
+            f"without. Text columns: {text or 'none'}."
         )
-        self.ecm = recommended(capstone.table_forest(), progress=True)
-        self.progress.__enter__()  # not `with`: an Output widget would swallow the errors
+        return "\n".join([summary, *capstone.find_leaks(job.features, job.y)])
+
+    def _fit(self, _: Any) -> str:
+        self.job.fit()
+        self.costs = explore_rule(self.job, then=self._rule_changed)
+        self._name_the_file()
+        second = widgets.VBox([self.second, self.second_notes, self.new, self.back_button])
+        saving = widgets.HBox([self.save_as, self.save_button, self.model_button])
+        self.after_fit.children = [self.costs, second, saving, self.saved]
+        trial = self.job.trial()
+        return capstone.verdict(trial["error"], trial["risk"], self.job.held_out_groups)
+
+    def _rule_changed(self) -> None:
+        if not self._busy:
+            self.saved.value = ""
+            self._show_new_rows()
+
+    def _load_second(self, name: str, read: Callable[[], bytes]) -> str:
         try:
-            self.ecm.fit(self.features.iloc[train], self.y.iloc[train], groups[train])
+            self.job.load_second(name, read)
         finally:
-            self.progress.__exit__(None, None, None)
-            self.progress.clear_output()
+            self._name_the_file()
+        return f"Read {name}."
 
-        self.assessed = self.ecm.assess(self.features.iloc[test])
-        truth, risk = self.y.iloc[test], self.assessed["risk"]
-        errors = np.abs(self.assessed["prediction"] - truth)
-        figure, axes = held_out.frame(truth, [self.assessed["prediction"]], "target's units")
-        held_out.paint(axes, self.assessed, truth)
-        figure.canvas.draw()
-        self.picture.show(figure, held_out.ALT)
-        self.costs, self.saved.value = explore_costs(self.ecm, errors, risk), ""
-        self.row.options = []
-        self.row.options = risk.nlargest(20).index.tolist()
-        self.row.index = 0
-        self.after_fit.children = [self.row, self.why, self.costs, self.save_button, self.saved]
-        return capstone.verdict(errors, risk, groups[test])
+    def _back(self, _: Any) -> str:
+        self.job.second, self.job.second_name = None, ""
+        self.second.clear()
+        self._name_the_file()
+        return ""
 
-    def _explain(self) -> str:
-        rows = self.features.loc[[] if self.row.value is None else [self.row.value]]
-        return f"{rows.to_string()}\n{self.ecm.explain(rows).sentence}" if len(rows) else ""
+    def _name_the_file(self) -> None:
+        source = Path(self.job.second_name or self.job.name)
+        self.save_as.value = (
+            f"{source.stem}_assessed{'.xlsx' if source.suffix == '.xlsx' else '.csv'}"
+        )
 
-    def _save(self) -> str:
-        costs = {name: slider.value for name, slider in self.costs.controls.items()}
-        rows = self.assessed.index
-        cutoffs = capstone.cutoffs_from_costs(self.ecm, **costs)
-        added = self.ecm.retune(cutoffs=cutoffs).assess(self.features.loc[rows])
-        table = pd.concat([self.X.loc[rows], self.y.loc[rows], added.add_prefix("ecm_")], axis=1)
-        saved = save_table(table, f"{Path(self.name).stem}_assessed.csv")
-        return f"Saved the {len(rows)} held-out rows as {saved.name}, in the notebook's folder."
+    def _save(self, _: Any) -> str:
+        if Path(name := self.save_as.value.strip()).suffix.lower() not in (".csv", ".xlsx"):
+            raise ValueError("Give a name that ends in .csv or .xlsx.")
+        return f"Saved all {len(self.job.shown.rows)} rows as {self.job.save(name)}."
+
+    def _save_model(self, _: Any) -> str:
+        return (
+            f"Saved the model as {self.job.save_model(f'{Path(self.job.name).stem}_model.pickle')}."
+        )
 
     def __repr__(self) -> str:
         return "Workbench: run this cell to load your own file."

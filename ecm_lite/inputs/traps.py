@@ -23,7 +23,7 @@ def table_traps(X: Any, y: np.ndarray, groups: Any, text: list[int]) -> list[str
         return []
     columns = [table.iloc[:, i] for i in range(table.shape[1])]
     is_id = [len(columns) > 1 and looks_like_id(c, i in text) for i, c in enumerate(columns)]
-    notes = [missing_code_note(each) for each in (*columns, pd.Series(y, name="y"))]
+    notes = missing_code_notes(table) + missing_code_notes(pd.DataFrame({"y": y}))
     if any(is_id):
         notes.append(
             f"The columns {list(table.columns[is_id])} look like ids. Distances use every column, "
@@ -34,7 +34,7 @@ def table_traps(X: Any, y: np.ndarray, groups: Any, text: list[int]) -> list[str
             f"{share:.0%} of the rows repeat an earlier row's features. Copies on both sides of a "
             "cut make rehearsal too easy. Drop them, or pass groups= to keep them together."
         )
-    return [note for note in notes if note]
+    return notes
 
 
 def looks_like_id(column: pd.Series, is_text: bool) -> bool:
@@ -47,23 +47,24 @@ def looks_like_id(column: pd.Series, is_text: bool) -> bool:
     return is_dense or bool(re.search(r"(?i:(\b|_)id)$|[a-z]I[dD]$", str(column.name)))
 
 
-def missing_code_note(column: pd.Series) -> str:
-    """Point out a whole number far beyond the rest, which is all nines or keeps recurring."""
-    if column.dtype.kind not in "iuf":
-        return ""
-    values, counts = np.unique(column.dropna().to_numpy(dtype=float), return_counts=True)
-    if len(values) < 4:
-        return ""
-    for end, rest in [(0, values[1:]), (-1, values[:-1])]:
-        code, width = values[end], np.ptp(np.quantile(rest, [0.05, 0.95]))
-        is_apart = np.abs(rest - code).min() > 2 * width
-        is_nines = re.fullmatch(r"9{2,}", f"{abs(code):.0f}")
-        if is_apart and code % 1 == 0 and (is_nines or (counts[end] >= 3 and abs(code) >= 99)):
-            return (
-                f"The column {column.name!r} is {code:.0f} in {counts[end]} of its rows, far from "
-                "its other values. If that is a code for missing, replace it with NaN."
-            )
-    return ""
+def missing_code_notes(table: pd.DataFrame) -> list[str]:
+    """Point out whole numbers far beyond the rest of a column, which are all nines or recur."""
+    table, notes = table.select_dtypes(["integer", "floating"], "timedelta"), []
+    numbers = table.to_numpy(dtype=float, na_value=np.nan)
+    for codes in (np.fmin.reduce(numbers), np.fmax.reduce(numbers)):
+        for i in np.flatnonzero((np.floor(codes) == codes) & (np.abs(codes) >= 99)):
+            code, values = codes[i], numbers[:, i]
+            count, rest = np.sum(values == code), values[(values != code) & np.isfinite(values)]
+            is_marked = count >= 3 or re.fullmatch("9+", f"{abs(code):.0f}")
+            if not is_marked or len(rest) < 3:
+                continue
+            if np.abs(rest - code).min() > 2 * np.ptp(np.quantile(rest, [0.05, 0.95])) > 0:
+                notes.append(
+                    f"The column {table.columns.tolist()[i]!r} is {code:.0f} in {count} of its "
+                    "rows, far from its other values. If that is a code for missing, replace it "
+                    "with NaN."
+                )
+    return notes
 
 
 def _repeats(table: pd.DataFrame, groups: Any) -> float:

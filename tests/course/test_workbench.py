@@ -1,57 +1,70 @@
 from datetime import UTC, datetime
 
-import numpy as np
 import pandas as pd
 import pytest
 
-from ecm_lite.course import capstone
+from ecm_lite.course.machinery.drawing import counts
 from ecm_lite.course.workbench import Workbench
+from ecm_lite.labels import LEVELS
 
 NAME, CELL = r"<b>$\price$</b>", "=<b>$x$</b>"
+pytestmark = pytest.mark.usefixtures("quick_jobs")
 
 
-def upload(bench, name, text):
+def upload(picker, name, text):
     content = memoryview(text.encode())
     file = {"name": name, "type": "", "size": len(content), "last_modified": datetime.now(UTC)}
-    bench.upload.value = [file | {"content": content}]
+    picker.upload.value = [file | {"content": content}]
 
 
 @pytest.fixture
 def table(data):
     X, y = data
-    return pd.DataFrame({"=a": X[:, 0], "b": X[:, 1], "kind": [CELL, "plain"] * 60, NAME: y})
+    return pd.DataFrame({"=kind": [CELL, "plain"] * 60, "a": X[:, 0], "b": X[:, 1], NAME: y})
+
+
+def counted(saved, role):
+    return counts(saved.loc[saved["ecm_role"] == role, "ecm_level"].map(LEVELS.index))
 
 
 def test_from_upload_to_saved_file_text_stays_text(table, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    table.loc[110:, NAME] = None
     bench = Workbench()
-    upload(bench, "mine.csv", table.to_csv(index=False))
+    upload(bench.first, "mine.csv", table.to_csv(index=False))
     assert bench.target.value == NAME
     bench.fit_button.click()
     assert "warnings help" in bench.result.value
-    shown = ""
-    for row in bench.row.options:
-        bench.row.value = row
-        shown += bench.why.value
-    assert "=&lt;b&gt;$x$&lt;/b&gt;" in shown
-    assert "<b>" not in shown
+    assert "=&lt;b&gt;$x$&lt;/b&gt;" in bench.new.value
+    assert "<b>" not in bench.new.value
 
-    reviews = []
-    for name, cost in [("mine_assessed.csv", "min"), ("mine_assessed (2).csv", "max")]:
-        slider = bench.costs.controls["review_cost"]
-        slider.value = getattr(slider, cost)
+    reviews, rule = [], bench.costs.controls
+    for name, cost in [("", None), (" (2)", "min"), (" (3)", "max")]:
+        if cost:
+            rule["by"].value, rule["review_cost"].value = (
+                "costs",
+                getattr(rule["review_cost"], cost),
+            )
         bench.save_button.click()
-        assert name in bench.saved.value
-        saved = pd.read_csv(name)
+        assert f"mine_assessed{name}.csv" in bench.saved.value
+        saved = pd.read_csv(f"mine_assessed{name}.csv")
+        assert counted(saved, "held out") in bench.costs.text
+        assert counted(saved, "new") in bench.new.value
         reviews.append((saved["ecm_level"] != "Trusted").mean())
-    assert reviews[0] > 0.9 > 0.2 > reviews[1]
-    assert list(saved)[:4] == ["'=a", "b", "kind", NAME]
-    assert set(saved["kind"]) == {f"'{CELL}", "plain"}
+    assert reviews[1] > 0.9 > 0.2 > reviews[2]
+    assert list(saved)[:4] == ["'=kind", "a", "b", NAME]
+    assert set(saved["'=kind"]) == {f"'{CELL}", "plain"}
+
+    upload(bench.second, "next.csv", table[:4].to_csv(index=False))
+    assert "New rows in next.csv" in bench.new.value
+    upload(bench.second, "next.csv", table[["a", "b"]].to_csv(index=False))
+    assert "lacks the columns" in bench.second_notes.value
+    assert ("in mine.csv" in bench.new.value, bench.save_as.value) == (True, "mine_assessed.csv")
 
 
 def test_the_shipped_file_with_groups_and_a_change_that_voids_the_fit():
     bench = Workbench()
-    for hint in ("Listing", "Building", "40 rows repeat", "Left out 3 rows"):
+    for hint in ("Listing", "Building", "40 rows repeat", "and 3 without"):
         assert hint in bench.notes.value
     bench.left_out.value, bench.group.value = ["Listing"], "Building"
     bench.fit_button.click()
@@ -60,32 +73,20 @@ def test_the_shipped_file_with_groups_and_a_change_that_voids_the_fit():
     assert bench.after_fit.children == ()
 
 
-def test_errors_are_shown_in_plain_words(table, tmp_path):
+def test_errors_are_shown_in_plain_words_and_a_corrected_file_is_read_again(table, tmp_path):
     bench = Workbench()
     bench.path.value = str(tmp_path / "<b>.csv")
     assert "There is no file at" in bench.notes.value
     assert "<b>" not in bench.notes.value
     assert bench.fit_button.disabled
+    assert bench.target.options == bench.left_out.options == ()
     table[:12].to_csv(tmp_path / "few.csv", index=False)
     bench.path.value = str(tmp_path / "few.csv")
     bench.fit_button.click()
     assert "at least 20 rows" in bench.result.value
-    bench.target.value = "kind"
+    bench.target.value = "=kind"
     assert "must be numbers" in bench.notes.value
     assert bench.fit_button.disabled
-
-
-def test_the_verdict_tells_skill_from_chance():
-    random = np.random.default_rng(0)
-    risk = random.uniform(size=200)
-    assert capstone.verdict(risk * random.normal(size=200), risk).startswith("The warnings help")
-    by_chance = [capstone.verdict(random.normal(size=200), risk) for _ in range(20)]
-    assert sum(each.startswith("No evidence") for each in by_chance) >= 17
-
-
-def test_a_copy_of_the_target_and_dates_are_spotted(data):
-    X, y = pd.DataFrame(data[0]), pd.Series(data[1])
-    assert capstone.find_leaks(X, y)[0].startswith("No ids")
-    assert "follows the target" in capstone.find_leaks(X.assign(deposit=2 * y), y)[0]
-    days = pd.date_range("2024-01-01", periods=60).strftime("%d/%m/%Y").repeat(2)
-    assert "looks like dates" in capstone.find_leaks(X.assign(sold=days), y)[0]
+    table.to_csv(tmp_path / "few.csv", index=False)
+    bench.first.button.click()
+    assert "120 rows with a target" in bench.notes.value

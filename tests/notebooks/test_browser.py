@@ -1,4 +1,4 @@
-"""Lesson 01 in a real JupyterLab, opened by `ecm-lite start`. Run it with: pytest -m browser"""
+"""Lessons in a real JupyterLab, opened by `ecm-lite start`. Run it with: pytest -m browser"""
 
 import json
 import os
@@ -8,7 +8,11 @@ import shutil
 import subprocess
 import time
 
+import nbformat
+import pandas as pd
 import pytest
+
+from ecm_lite import LEVELS
 
 pytestmark = pytest.mark.browser
 LESSON = "01_proof_of_concept.ipynb"
@@ -23,7 +27,7 @@ def wait_for(condition):
 
 
 @pytest.fixture
-def lab(tmp_path):
+def server(tmp_path):
     folder, token, log = tmp_path / "mes leçons", secrets.token_hex(), tmp_path / "log"
     options = [
         "--no-browser",
@@ -35,62 +39,123 @@ def lab(tmp_path):
     ]
     environment = os.environ | {"JUPYTER_CONFIG_DIR": str(tmp_path / "config")}
     with log.open("w") as file:
-        server = subprocess.Popen(
+        process = subprocess.Popen(
             ["ecm-lite", "start", folder, "--", *options], env=environment, stderr=file
         )
     try:
         address = wait_for(lambda: re.search(r"http://127\.0\.0\.1:\d+", log.read_text()))[0]
         yield folder, address, token
     finally:
-        server.terminate()
-        server.wait(30)
+        process.terminate()
+        process.wait(30)
 
 
-def test_sliders_change_the_picture_and_a_saved_lesson_reopens_with_pictures(lab):
+class Lab:
+    """One browser page on the hand-out."""
+
+    def __init__(self, page, folder, address):
+        self.page, self.folder, self.address = page, folder, address
+
+    def command(self, name):
+        self.page.evaluate("name => jupyterapp.commands.execute(name).then(() => null)", name)
+
+    def open(self, lesson):
+        self.lesson = self.folder / lesson
+        self.page.goto(f"{self.address}/lab/workspaces/{secrets.token_hex(4)}/tree/{lesson}")
+        self.page.get_by_text("| Idle").wait_for()
+
+    def output_of(self, code):
+        cells = json.loads(self.lesson.read_text(encoding="utf-8"))["cells"]
+        [index] = [i for i, cell in enumerate(cells) if code in "".join(cell["source"])]
+        self.page.evaluate("i => jupyterapp.shell.currentWidget.content.scrollToItem(i)", index)
+        return self.page.locator(f'.jp-Cell[data-windowed-list-index="{index}"] .jp-OutputArea')
+
+
+@pytest.fixture
+def lab(server):
     from playwright.sync_api import expect, sync_playwright
 
-    folder, address, token = lab
+    folder, address, token = server
     expect.set_options(timeout=120_000)
     with sync_playwright() as playwright:
         chromium = os.environ.get("CHROMIUM") or shutil.which("chromium")
         browser = playwright.chromium.launch(executable_path=chromium)
         page = browser.new_page(viewport={"width": 1366, "height": 768})
-
-        def command(name):
-            page.evaluate("name => jupyterapp.commands.execute(name).then(() => null)", name)
-
-        def open_lesson():
-            page.goto(f"{address}/lab/workspaces/{secrets.token_hex(4)}/tree/{LESSON}")
-            expect(page.get_by_text("| Idle")).to_be_visible()
-
-        def explorer_cell():
-            cells = json.loads((folder / LESSON).read_text(encoding="utf-8"))["cells"]
-            [index] = [i for i, c in enumerate(cells) if "explore_settings" in "".join(c["source"])]
-            page.evaluate("i => jupyterapp.shell.currentWidget.content.scrollToItem(i)", index)
-            return page.locator(f'.jp-Cell[data-windowed-list-index="{index}"] .jp-OutputArea')
-
+        page.set_default_timeout(120_000)
         page.goto(f"{address}/?token={token}")
         expect(page.get_by_role("heading", name="00 · Start here")).to_be_visible()
+        yield Lab(page, folder, address)
 
-        open_lesson()
-        command("notebook:run-all-cells")
-        cell = explorer_cell()
-        picture, text = cell.get_by_alt_text("marked by level"), cell.locator("pre")
-        expect(picture).to_be_visible()
 
-        def counts():
-            return re.findall(r"(\d+) (?:Trusted|Cautioned|Not trusted)", text.inner_text())
+def test_sliders_change_the_picture_and_a_saved_lesson_reopens_with_pictures(lab):
+    from playwright.sync_api import expect
 
-        for handle, key in [(0, "End"), (1, "Home")]:  # k to 20, then the lower cut-off to 50
-            source, before = picture.get_attribute("src"), counts()
-            cell.get_by_role("slider").nth(handle).press(key)
-            expect(picture).not_to_have_attribute("src", source)
-            wait_for(lambda before=before: counts() != before)
+    lab.open(LESSON)
+    lab.command("notebook:run-all-cells")
+    cell = lab.output_of("explore_settings")
+    picture, text = cell.get_by_alt_text("marked by level"), cell.locator("pre")
+    expect(cell.get_by_role("slider").first).to_be_visible()
+    assert (
+        cell.bounding_box()["height"]
+        < lab.page.locator(".jp-Notebook").last.bounding_box()["height"]
+    )
 
-        stored = (folder / LESSON).stat().st_mtime_ns
-        command("docmanager:save")
-        assert (folder / LESSON).stat().st_mtime_ns != stored
-        assert "widget-view" not in (folder / LESSON).read_text(encoding="utf-8")
-        page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
-        open_lesson()
-        expect(explorer_cell().locator(".jp-RenderedImage img")).to_be_visible()
+    def counts():
+        return re.findall(r"(\d+) (?:Trusted|Cautioned|Not trusted)", text.inner_text())
+
+    for handle, key in [(0, "End"), (1, "Home")]:  # k to 20, then the lower cut-off to 50
+        source, before = picture.get_attribute("src"), counts()
+        cell.get_by_role("slider").nth(handle).press(key)
+        expect(picture).not_to_have_attribute("src", source)
+        wait_for(lambda before=before: counts() != before)
+
+    stored = lab.lesson.stat().st_mtime_ns
+    lab.command("docmanager:save")
+    assert lab.lesson.stat().st_mtime_ns != stored
+    assert "widget-view" not in lab.lesson.read_text(encoding="utf-8")
+    lab.page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
+    lab.open(LESSON)
+    expect(lab.output_of("explore_settings").locator(".jp-RenderedImage img")).to_be_visible()
+
+
+def test_the_whole_job_from_upload_to_a_file_that_agrees_with_the_screen(lab, data, tmp_path):
+    from playwright.sync_api import expect
+
+    X, y = data
+    table = pd.DataFrame(
+        {"id": [f"{i:04}" for i in range(120)], "a": X[:, 0], "b": X[:, 1], "y": y}
+    )
+    table.loc[110:, "y"], table.loc[119, "a"] = None, 50
+    table.to_csv(tmp_path / "mine.csv", index=False)
+    notebook = nbformat.read(lab.folder / "13_your_own_data.ipynb", as_version=4)
+    notebook.cells = [
+        c for c in notebook.cells if c.cell_type == "code" and "Workbench" in c.source
+    ]
+    nbformat.write(notebook, lab.folder / "job.ipynb")
+    lab.open("job.ipynb")
+    lab.command("notebook:run-all-cells")
+    bench = lab.output_of("Workbench()")
+
+    with lab.page.expect_file_chooser() as chooser:
+        bench.get_by_role("button", name="Upload").click()
+    chooser.value.set_files(tmp_path / "mine.csv")
+    expect(bench).to_contain_text("mine.csv: 110 rows with a target, and 10 without")
+    bench.get_by_label("Leave out").select_option("id")
+    expect(bench).to_contain_text("Text columns: none")
+    bench.get_by_role("button", name="Fit and check").click()
+    expect(bench).to_contain_text("further from the training rows")
+    bench.get_by_label("Set the cut-offs").select_option("From costs")
+    expect(bench).to_contain_text("Cost a row")
+    bench.get_by_role("button", name="Save the table").click()
+    expect(bench).to_contain_text("Saved all 120 rows as mine_assessed.csv")
+
+    saved = pd.read_csv(lab.folder / "mine_assessed.csv", dtype=str)
+    assert saved[list(table)].equals(pd.read_csv(tmp_path / "mine.csv", dtype=str))
+    for role, opening in [("held out", "Held-out rows"), ("new", "New rows in mine.csv")]:
+        levels = saved.loc[saved["ecm_role"] == role, "ecm_level"].tolist()
+        counts = ", ".join(f"{levels.count(level)} {level}" for level in LEVELS)
+        assert f"{opening}: {counts}." in bench.inner_text()
+    for row in saved[110:].itertuples():
+        expect(
+            bench.get_by_role("row").filter(has=lab.page.get_by_text(row.id, exact=True))
+        ).to_contain_text(row.ecm_level)

@@ -29,7 +29,7 @@ def _within(errors: np.ndarray, order: np.ndarray, limit: float, power: int = 2)
 
 
 def _last(within: np.ndarray) -> int:
-    return max(np.flatnonzero(within) + 1, default=0)
+    return int(max(np.flatnonzero(within) + 1, default=0))
 
 
 @exercise(

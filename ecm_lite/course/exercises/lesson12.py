@@ -79,7 +79,7 @@ def spread_batch(scores: np.ndarray, x: np.ndarray, n: int, gap: float) -> list[
 
     Always buy the highest score that is at least `gap` away from every row bought so far.
     """
-    batch = []
+    batch: list[int] = []
     for row in np.argsort(-scores):
         if all(abs(x[row] - x[bought]) >= gap for bought in batch):
             batch.append(row)

@@ -53,7 +53,7 @@ def _choose(name: str, attempts: list[tuple[str, Any]]) -> Function:
 
 
 def _saved_functions() -> Iterator[tuple[str, dict[str, Any]]]:
-    """Run only the imports, the functions and the constants of each lesson in the current folder."""
+    """Run only the imports, the functions and the constants of each lesson in this folder."""
     for path in sorted(Path().glob("0[2-7]_*.ipynb")):
         found: dict[str, Any] = {}
         for statement in _statements(path):

@@ -26,6 +26,13 @@ def as_html(text: str) -> str:
     return f'<pre class="tex2jax_ignore" style="{style}">{escape(text)}</pre>'
 
 
+def as_table(table: Any) -> str:
+    """Write a DataFrame for a widget, its text as typed."""
+    html = table.to_html(float_format="{:.4g}".format, border=0, justify="left", escape=True)
+    cells = html.replace("<td>", '<td style="padding:2px 8px;line-height:1.35">')
+    return f'<div class="tex2jax_ignore">{cells}</div>'
+
+
 class Picture(widgets.HTML):
     """A figure in a widget. It is HTML because `ipywidgets.Image` cannot carry alt text."""
 

@@ -1,141 +1,195 @@
-"""From a file's bytes to a grid of cells, and from that to a header and rows."""
+"""From a file's bytes to a header, and the cells below it."""
 
 import csv
 import re
 import warnings
 from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
 from io import BytesIO, StringIO
 from itertools import islice
 from typing import Any
 from zipfile import BadZipFile, ZipFile
 
+import openpyxl
 import pandas as pd
 from bs4 import UnicodeDammit
 
-MAX_BYTES = 50_000_000
-MAX_CELLS = 25_000_000
-SEPARATORS = ("\t", ";", ",", "|")
-SPACES = r"\s+"
-SAMPLE_LINES = 200
+from ecm_lite.inputs.tables.columns import is_number
+
+MAX_BYTES, MAX_CELLS = 50_000_000, 25_000_000
+SEPARATORS, SPACES = ("\t", ";", ",", "|"), " "
+SAMPLE_LINES, SAMPLE_CELLS = 200, 50
+Sample = dict[int, list[Any]]  # the first rows that are not empty, by row number
 
 
-def check_size(n_bytes: int) -> None:
+def check_size(n_bytes: int = 0, n_cells: int = 0) -> None:
     """Refuse a file that is too large to read comfortably."""
-    if n_bytes > MAX_BYTES:
+    if n_bytes > MAX_BYTES or n_cells > MAX_CELLS:
         raise ValueError(
-            f"The table takes {n_bytes / 1e6:.0f} MB, and the limit is {MAX_BYTES / 1e6:.0f} MB "
-            "(unpacked, for xlsx). Save a sample of the rows, or read it with pandas."
+            f"The table is too large. The limit is {MAX_BYTES / 1e6:.0f} MB (unpacked, for xlsx) "
+            f"and {MAX_CELLS:,} cells. Save a part of it, or read it with pandas."
         )
 
 
-def read_cells(content: bytes) -> tuple[pd.DataFrame, str]:
-    """Return every cell, indexed by row number from 1, and the separator ("" for xlsx)."""
-    check_size(len(content))
-    cells, separator = (_xlsx(content), "") if content[:4] == b"PK\x03\x04" else _text(content)
-    cells = cells.fillna("").map(lambda cell: cell.strip() if isinstance(cell, str) else cell)
-    cells = cells.set_axis(range(1, len(cells) + 1))
-    filled = cells != ""
-    cells = cells.loc[filled.any(axis=1), filled.any(axis=0)]
-    if min(cells.shape) < 2:
+def same_name(first: Any, second: Any) -> bool:
+    """Compare column names, ignoring letter case and spaces."""
+    return len({re.sub(r"[\s_]+", "_", str(n).strip().casefold()) for n in (first, second)}) == 1
+
+
+def find_header(sample: Sample, target: str | None) -> int:
+    """Give the number of the row of column names, below any title."""
+    filled = {
+        n: {i for i, cell in enumerate(row) if str(cell).strip()} for n, row in sample.items()
+    }
+    counts = Counter(i for each in filled.values() for i in each)
+    usual = sorted(i for i, count in counts.items() if count >= len(sample) / 2)
+    wide = [n for n in sample if len(filled[n]) > max(1, len(usual) / 2)]
+    if len(sample) < 2 or not wide:
         raise ValueError("The file needs a header, at least one row and at least two columns.")
-    return cells, separator
+    # An exported index leaves the first name blank.
+    header = next((n for n in wide if filled[n] >= set(usual[1:])), wide[0])
+    for n in wide if target else ():
+        if any(same_name(cell, target) for cell in sample[n] if n <= header or not is_number(cell)):
+            return n
+    below = next((sample[n] for n in wide if n > header), [])
+    above_numbers = [
+        str(a) for a, b in zip(sample[header], below, strict=False) if a and is_number(b)
+    ]
+    if all(map(is_number, above_numbers)) and not all(map(_is_year, above_numbers)):
+        raise ValueError(f"The file has no header. Put a row of column names above row {header}.")
+    return header
 
 
-def _xlsx(content: bytes) -> pd.DataFrame:
+def _is_year(name: str) -> bool:
+    return bool(re.fullmatch(r"(19|20)\d\d", name))
+
+
+def read_workbook(content: bytes) -> pd.DataFrame:
+    """Read the first sheet with data. Only filled cells are kept, since one may be far away."""
     try:
         check_size(sum(part.file_size for part in ZipFile(BytesIO(content)).infolist()))
-        sheets = pd.read_excel(
-            BytesIO(content), None, header=None, dtype=object, na_filter=False, engine="openpyxl"
-        )
+        book = openpyxl.load_workbook(BytesIO(content), read_only=True, data_only=True)
+        sheets = {sheet.title: rows for sheet in book.worksheets if (rows := _filled(sheet))}
     except (BadZipFile, KeyError, OSError, SyntaxError) as error:
         raise ValueError("This is no readable xlsx file. Save it again as xlsx or CSV.") from error
-    names = [name for name, sheet in sheets.items() if not sheet.empty] or list(sheets)
-    if len(names) > 1:
+    if len(names := list(sheets)) > 1:
         warnings.warn(f"Read the sheet {names[0]!r} only, and not {names[1:]}.", stacklevel=2)
-    return sheets[names[0]].astype(object).map(_as_in_csv).astype(object)
+    rows = next(iter(sheets.values()), {})
+    columns = sorted({i for row in rows.values() for i in row})
+    check_size(n_cells=len(rows) * len(columns))
+    grid = [[row.get(i, "") for i in columns] for row in rows.values()]
+    return pd.DataFrame(grid, index=list(rows), dtype=object)
 
 
-def _as_in_csv(cell: Any) -> Any:
-    """Keep a spreadsheet's numbers. Write its dates and truth values as text."""
-    if isinstance(cell, str) or type(cell) in (int, float):
-        return cell
-    return str(cell).removesuffix(" 00:00:00")
+def _filled(sheet: Any) -> dict[int, dict[int, Any]]:
+    sheet.reset_dimensions()
+    rows, n_cells = {}, 0
+    for n, row in enumerate(sheet.values, 1):
+        check_size(n_cells=(n_cells := n_cells + len(row)))
+        if cells := {i: c for i, c in enumerate(row) if c is not None and str(c).strip()}:
+            rows[n] = cells
+    return rows
 
 
-def _text(content: bytes) -> tuple[pd.DataFrame, str]:
-    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-    if "\0" in text or not text.strip():
-        raise ValueError("The file is empty or not a text table. Save it as CSV (UTF-8) or xlsx.")
-    lines = StringIO(text, newline=None).readlines()
-    try:
-        separator = _separator(list(islice(filter(str.strip, lines), SAMPLE_LINES)))
-        width = max(_widths(lines, separator))
-        if width * len(lines) > MAX_CELLS:
-            raise ValueError(f"The table has over {MAX_CELLS:,} cells. Save a smaller part of it.")
-        cells = pd.read_csv(
-            StringIO("".join(lines)),
-            sep=separator,
-            names=range(width),
-            dtype=object,
-            na_filter=False,
-            skip_blank_lines=False,
-            skipinitialspace=True,
-        )
-    except (csv.Error, pd.errors.ParserError) as error:
-        raise ValueError(f"The file is malformed ({error}). Look for an unclosed quote.") from error
-    return cells, separator
+@dataclass
+class TextFile:
+    """A delimited file, which pandas parses as often as it is asked."""
+
+    content: bytes
+    target: str | None
+
+    def __post_init__(self) -> None:
+        text = UnicodeDammit(self.content, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+        if not text or "\0" in text or text.isspace():
+            raise ValueError(
+                "The file is empty or not a text table. Save it as CSV (UTF-8) or xlsx."
+            )
+        self.content = text.rstrip().encode().replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        self.n_lines = self.content.count(b"\n") + 1
+        head = [line.decode() for line in islice(BytesIO(self.content), 25 * SAMPLE_LINES)]
+        # A header too may start with #, but then it is alone, or names the target.
+        n_comments = next((i for i, line in enumerate(head) if line.lstrip()[:1] not in "#"), 0)
+        last = re.split(r"[\t;,|\n]", head[n_comments - 1].lstrip("# "))
+        n_comments -= n_comments == 1 or any(same_name(each, self.target) for each in last)
+        head[: max(n_comments, 0)] = ["\n"] * n_comments
+        self.separator = _separator(list(islice(filter(str.strip, head), SAMPLE_LINES)))
+        filled = ((n, row) for n, row in self._rows(head) if any(map(str.strip, row)))
+        sample = dict(islice(filled, SAMPLE_LINES))
+        self.header = find_header({n: row[:SAMPLE_CELLS] for n, row in sample.items()}, self.target)
+        self.names, self.width = sample[self.header], max(map(len, sample.values()))
+
+    def parse(self, **options: Any) -> pd.DataFrame:
+        """Read the rows below the header, under their row numbers."""
+        check_size(n_cells=self.width * self.n_lines)
+        stream = BytesIO(self.content)
+        list(islice(stream, self.header - 1))  # a title may hold a stray quote
+        try:
+            table = pd.read_csv(
+                stream,
+                sep=r"\s+" if self.separator == SPACES else self.separator,
+                names=range(self.width),
+                skiprows=1,
+                skip_blank_lines=False,
+                skipinitialspace=True,
+                keep_default_na=False,
+                low_memory=False,
+                **options,
+            )
+        except pd.errors.ParserError as error:
+            if (widest := max(len(row) for _, row in self._all_rows())) > self.width:
+                self.width = widest
+                return self.parse(**options)
+            raise ValueError(
+                f"The file is malformed ({error}). Look for an unclosed quote."
+            ) from error
+        if len(table) < self.n_lines - self.header:
+            self._refuse_swallowed_rows()
+        return table.set_axis(range(self.header + 1, self.header + 1 + len(table)))
+
+    def _refuse_swallowed_rows(self) -> None:
+        """A quoted cell may span lines, but not lines that are each a whole row of their own."""
+        lines, starts = self.content.decode().split("\n"), [n for n, _ in self._all_rows()]
+        for start, end in zip(starts, [*starts[1:], len(lines) + 1], strict=True):
+            rows = _split(
+                (line.replace('"', "x") for line in lines[start - 1 : end - 1]), self.separator
+            )
+            whole = [len(row) == len(self.names) and any(map(is_number, row)) for row in rows]
+            if len(whole) > 1 and whole[0] and whole[-1]:
+                raise ValueError(
+                    f"A quote opens in row {start} and closes in row {end - 1}, which would hide "
+                    'the rows between. Remove it, or write a lone quote as """".'
+                )
+
+    def _all_rows(self) -> Iterable[tuple[int, list[str]]]:
+        return self._rows(StringIO(self.content.decode()))
+
+    def _rows(self, lines: Iterable[str]) -> Iterable[tuple[int, list[str]]]:
+        reader, start = _split(lines, self.separator), 1
+        try:
+            for row in reader:
+                yield start, row
+                start = reader.line_num + 1
+        except csv.Error as error:
+            raise ValueError(f"Row {start} is malformed. Look for an unclosed quote.") from error
 
 
-def _widths(lines: list[str], separator: str) -> list[int]:
+def _split(lines: Iterable[str], separator: str) -> Any:
     if separator == SPACES:
-        lines, separator = [re.sub(r"[ \t]+", " ", line).strip() for line in lines], " "
-    return [len(row) for row in csv.reader(lines, delimiter=separator, skipinitialspace=True)]
+        lines = (line.replace("\t", " ").strip() for line in lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
 def _separator(sample: list[str]) -> str:
     """Choose the separator that splits the most lines into one same number of cells."""
 
-    def agreement(separator: str) -> int:
-        counts = Counter(width for width in _widths(sample, separator) if width > 1)
-        return max(counts.values(), default=0)
+    def fit(separator: str) -> tuple[int, int]:
+        rows: list[list[str]] = [next(_split([line[:100_000]], separator), []) for line in sample]
+        agreeing = max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+        return agreeing, sum(is_number(c) for row in rows[-5:] for c in row[:SAMPLE_CELLS])
 
-    best = max(SEPARATORS, key=agreement)
-    # Decimal commas split the rows of a space-separated file evenly, but not its header.
-    only_decimals = best == "," and all(
-        not re.search(r"\D,|,\D", line) and len(line.split()) > 1 for line in sample[-5:]
-    )
-    is_better = only_decimals or agreement(best) < len(sample) / 3
-    return SPACES if is_better and agreement(SPACES) > agreement(best) else best
-
-
-def same_name(first: Any, second: Any) -> bool:
-    """Compare column names, ignoring letter case and spaces."""
-    spellings = {re.sub(r"[\s_]+", "_", str(name).strip().casefold()) for name in (first, second)}
-    return len(spellings) == 1
-
-
-def split_header(cells: pd.DataFrame, separator: str, target: str | None) -> pd.DataFrame:
-    """Drop any title above the header, and name the columns."""
-    filled = cells[:SAMPLE_LINES] != ""
-    usual = filled.loc[:, filled.mean() >= 0.5]
-    # An exported index leaves the first name blank.
-    full = usual.iloc[:, 1:].all(axis=1) & (filled.sum(axis=1) > 1)
-    naming = cells[:SAMPLE_LINES].map(lambda cell: target is not None and same_name(cell, target))
-    named = naming.any(axis=1) & (filled.sum(axis=1) > max(1, usual.shape[1] / 2))
-    header = (named if named.any() else full).idxmax()
-
-    names, rows = cells.loc[header].map(str), cells.loc[header + 1 :]
-    if rows.empty or names.str.fullmatch(r"[-+\d.,eE]*\d|").all():
-        raise ValueError("The file needs a row of column names, with the data below it.")
-    beyond = rows.loc[:, rows.columns > names[names != ""].index[-1]] != ""
-    short = (rows != "").sum(axis=1).between(2, (names != "").sum() - 1) & (separator == SPACES)
-    if (ragged := beyond.any(axis=1) | short).any():
-        raise ValueError(
-            f"Row {ragged.idxmax()} does not have the same number of cells as the header in row "
-            f"{header}. Name every column, quote text that holds the separator, and mark blanks NA."
-        )
-    used = (names != "") | (rows != "").any()
-    names = names.where(names != "", [f"column {i + 1}" for i in names.index])[used]
-    if repeated := names[names.duplicated()].tolist():
-        raise ValueError(f"The column names {repeated} appear more than once. Rename them.")
-    return rows.loc[:, used].set_axis(names.tolist(), axis="columns")
+    fits = {each: fit(each) for each in (*SEPARATORS, SPACES)}
+    best = max(SEPARATORS, key=lambda each: fits[each][0])
+    # Text holds spaces too, so they win only if they set as many numbers apart.
+    by_spaces = fits[SPACES] > fits[best] and fits[SPACES][1] >= fits[best][1]
+    return SPACES if by_spaces else best

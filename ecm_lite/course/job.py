@@ -1,0 +1,160 @@
+"""The workbench's state, apart from its widgets. The screen and the saved file come from it."""
+
+import pickle
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.model_selection import GroupShuffleSplit
+
+from ecm_lite import recommended
+from ecm_lite.course import capstone
+from ecm_lite.inputs.tables.sheet import Sheet
+from ecm_lite.inputs.tables.writing import write_new
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What to predict, and from what."""
+
+    target: str
+    group: str | None = None
+    left_out: tuple[str, ...] = ()
+    decimal: str | None = None
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Cut-offs by hand, unless there are `costs`: of a review, and of a unit of error."""
+
+    cutoffs: tuple[float, float] = (0.80, 0.95)
+    costs: tuple[float, float] | None = None
+
+    def applied_to(self, ecm: Any) -> Any:
+        """Retune a fitted model."""
+        cutoffs = capstone.cutoffs_from_costs(ecm, *self.costs) if self.costs else self.cutoffs
+        return ecm.retune(cutoffs=cutoffs)
+
+
+class Job:
+    """From a file to levels for its new rows. Each step forgets all that came after it.
+
+    Examples
+    --------
+    >>> job = Job()
+    >>> job.load("flats.csv", capstone.FLATS.read_bytes)
+    >>> job.choices.target, len(job.y), job.is_fitted
+    ('Rent', 737, False)
+    """
+
+    sheet: Sheet | None
+    second: Sheet | None
+
+    def __init__(self) -> None:
+        self._forget_file()
+
+    def _forget_file(self) -> None:
+        self.name, self.sheet, self.choices = "", None, Choices("")
+        self._forget_choices()
+
+    def _forget_choices(self) -> None:
+        self.is_ready = self.is_fitted = False
+        self.second, self.second_name, self.rule = None, "", Rule()
+
+    def load(self, name: str, read: Callable[[], bytes]) -> None:
+        """Read a file, whose last column is the target. After a failure there is no file."""
+        self._forget_file()
+        self._content = read()
+        self.sheet, self.name = Sheet(self._content), name
+        self.choices = Choices(self.sheet.columns[-1])
+        self.choose()
+
+    def choose(self, **changes: Any) -> None:
+        """Change some of the `Choices`."""
+        if self.sheet is None:
+            raise ValueError("Load a file first.")
+        self._forget_choices()
+        chosen = self.choices = replace(self.choices, **changes)
+        self.sheet = Sheet(self._content, chosen.decimal)
+        self.X, self.y = self.sheet.known(chosen.target)
+        self.features = self.X.drop(columns=[*chosen.left_out, chosen.group], errors="ignore")
+        if self.features.empty or chosen.group == chosen.target:
+            raise ValueError("Keep at least one feature, and do not group by the target.")
+        self.is_ready = True
+
+    def fit(self) -> None:
+        """Fit a trial model without a quarter of the known rows, and the final one on them all."""
+        if not self.is_ready:
+            raise ValueError("Load a file and choose a numeric target first.")
+        self.is_fitted, self.rule = False, Rule()
+        # Without groups, rows with equal features form one, so that repeats cannot leak.
+        keys = self.features if self.choices.group is None else self.X[[self.choices.group]]
+        groups = keys.groupby(list(keys), dropna=False).ngroup()
+        if len(self.y) < 20 or groups.max() < 3:
+            raise ValueError("To hold some out, we need at least 20 rows, in at least 4 groups.")
+        cut = next(GroupShuffleSplit(1, test_size=0.25, random_state=0).split(keys, None, groups))
+        train, self.held_out = (keys.index[each] for each in cut)
+        self.held_out_groups = groups[self.held_out]
+        self._models = {
+            name: recommended(capstone.table_forest()).fit(
+                self.features.loc[rows], self.y[rows], groups[rows]
+            )
+            for name, rows in {"trial": train, "final": keys.index}.items()
+        }
+        self._ruled = {name: (self.rule, ecm) for name, ecm in self._models.items()}
+        self.is_fitted = True
+
+    def model(self, name: str = "final") -> Any:
+        """Give the "final" or the "trial" model, under the present rule."""
+        if not self.is_fitted:
+            raise ValueError("Fit a model first.")
+        if self._ruled[name][0] != self.rule:
+            self._ruled[name] = self.rule, self.rule.applied_to(self._models[name])
+        return self._ruled[name][1]
+
+    def load_second(self, name: str, read: Callable[[], bytes]) -> None:
+        """Assess another file in place of the first. After a failure there is no second file."""
+        self.second, self.second_name = None, ""
+        sheet = Sheet(read(), self.choices.decimal)
+        sheet.features_for(self.model())
+        self.second, self.second_name = sheet, name
+
+    def trial(self) -> pd.DataFrame:
+        """Assess the held-out rows, beside their `truth` and `error`."""
+        assessed = self.model("trial").assess(self.features.loc[self.held_out])
+        return assessed.assign(
+            truth=self.y, error=np.abs(assessed["prediction"] - self.y[self.held_out])
+        )
+
+    @property
+    def shown(self) -> Sheet:
+        """The file that is being assessed."""
+        sheet = self.second or self.sheet
+        assert sheet is not None
+        return sheet
+
+    def new_rows(self) -> pd.DataFrame:
+        """Assess the second file or, if there is none, the first one's rows that have no target."""
+        rows = self.shown.rows if self.second else self.shown.rows.difference(self.y.index)
+        features = self.shown.features_for(self.model()).loc[rows]
+        return capstone.with_reasons(self.model(), features).assign(role="new")
+
+    def report(self) -> pd.DataFrame:
+        """Give our columns for every row of the file that is being assessed."""
+        if self.second:
+            return self.new_rows()
+        known = capstone.with_reasons(self.model("trial"), self.features)
+        known["role"] = np.where(known.index.isin(self.held_out), "held out", "trained on")
+        return pd.concat([known, self.new_rows()]).sort_index()
+
+    def save(self, path: str | Path) -> Path:
+        """Save that file's own table, with our columns."""
+        report = self.report()
+        return self.shown.save_with(report, path)
+
+    def save_model(self, path: str | Path) -> Path:
+        """Save the final model, under the present rule."""
+        return write_new(path, pickle.dumps(self.model()))
