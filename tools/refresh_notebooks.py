@@ -1,4 +1,4 @@
-"""Re-execute and clean the notebooks for commit: all of them, or those named."""
+"""Re-execute and clean the lessons and the decks for commit: all of them, or those named."""
 
 import argparse
 import base64
@@ -16,6 +16,7 @@ from ecm_lite.course.exercises.checker import all_exercises
 from ecm_lite.course.handout.saving import drop_widget_views
 
 NOTEBOOKS = Path(__file__).resolve().parents[1] / "notebooks"
+DECKS = NOTEBOOKS.with_name("teaching") / "decks"
 OUTPUT_MARK = "<!-- output -->"
 METADATA = {
     "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
@@ -79,10 +80,13 @@ def refresh(path: Path) -> None:
     """Bring one notebook up to date, in place."""
     notebook = nbformat.read(path, as_version=4)
     fill_exercises(notebook)
-    solution, code = worked_solution(notebook)
-    notebook.cells.append(new_code_cell(code))
+    is_lesson = path.resolve().parent == NOTEBOOKS
+    if is_lesson:
+        solution, code = worked_solution(notebook)
+        notebook.cells.append(new_code_cell(code))
     NotebookClient(notebook, record_timing=False, coalesce_streams=True).execute(cwd=path.parent)
-    fill_investigation(solution, notebook.cells.pop().outputs)
+    if is_lesson:
+        fill_investigation(solution, notebook.cells.pop().outputs)
     clean(notebook)
     nbformat.write(notebook, path)
 
@@ -90,6 +94,8 @@ def refresh(path: Path) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("notebooks", nargs="*", type=Path)
-    for each in parser.parse_args().notebooks or sorted(NOTEBOOKS.glob("*.ipynb")):
+    for each in parser.parse_args().notebooks or sorted(
+        [*NOTEBOOKS.glob("*.ipynb"), *DECKS.glob("*.ipynb")]
+    ):
         print(each.name, flush=True)
         refresh(each)
