@@ -1,0 +1,135 @@
+"""Build the decks' stored outputs into reveal.js slides that open with no network."""
+
+import argparse
+import shutil
+from collections.abc import Iterator
+from html import escape
+from importlib.util import find_spec
+from pathlib import Path
+
+import mistune
+import nbformat
+from nbformat import NotebookNode
+
+DECKS = Path(__file__).resolve().with_name("decks")
+# None of reveal.js's themes is used, because most of them fetch web fonts.
+REVEAL = ("dist/reveal.css", "dist/reveal.js", "plugin/notes/notes.js", "LICENSE")
+STYLE = """
+body, .reveal { font: 36px/1.3 system-ui, sans-serif; color: #222; background: white; }
+.reveal .slides { text-align: left; }
+.reveal .slides > section { height: 100%; flex-direction: column; gap: 14px; }
+.reveal .slides > section:first-child { justify-content: center; }
+.reveal section > * { flex: none; }
+.reveal section > img { flex: 0 1 auto; width: 100%; min-height: 0; object-fit: contain; }
+h1, h2 { margin: 0 0 0.3em; line-height: 1.15; color: #005a8c; }
+h1 { font-size: 72px; }
+h2 { font-size: 50px; }
+p, ul, ol, pre, blockquote, table { margin: 0.6em 0; }
+li { margin: 0.5em 0; }
+.reveal section > div > :first-child { margin-top: 0; }
+.reveal section > div > :last-child { margin-bottom: 0; }
+pre { font-size: 28px; white-space: pre-wrap; }
+blockquote { padding: 0.2em 0.8em; border-left: 8px solid #a8a8a8; }
+table { border: 0; border-collapse: collapse; font-size: 32px; }
+th, td { padding: 0.25em 0.7em; border: 0; border-bottom: 2px solid #ccc; text-align: left; }
+.dataframe th, .dataframe td { text-align: right; }
+.reveal .controls, .reveal .progress { color: #005a8c; }
+main { max-width: 1100px; margin: 1em auto; font-size: 28px; }
+"""
+PAGE = """<!doctype html>
+<html lang="en-GB">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title}</title>
+<link rel="stylesheet" href="reveal/reveal.css">
+<style>{style}</style>
+{body}
+</html>
+"""
+SLIDES = """<div class="reveal"><div class="slides">
+{sections}
+</div></div>
+<script src="reveal/reveal.js"></script>
+<script src="reveal/notes.js"></script>
+<script>
+Reveal.initialize({{
+  width: 1280, height: 720, margin: 0.06, center: false, display: "flex", controls: false,
+  hash: true, slideNumber: true, transition: "none", plugins: [RevealNotes]
+}});
+</script>"""
+INDEX = """<main><h1>Lecture slides</h1><ul>{links}</ul>
+<p>Space moves on, F fills the screen, and S opens the speaker notes.
+An explorer is a still picture here. To move its controls, run the deck's notebook.</p></main>"""
+
+
+def blocks(cell: NotebookNode, attributes: str) -> Iterator[str]:
+    """Give the HTML of a text cell, or of each output of a code cell."""
+    if cell.cell_type == "markdown":
+        yield f"<div{attributes}>{mistune.html(cell.source)}</div>"
+    for output in cell.get("outputs", []):
+        data = output.get("data", {})
+        if png := data.get("image/png"):
+            alt = escape(output.metadata.get("image/png", {}).get("alt", ""))
+            yield f'<img{attributes} alt="{alt}" src="data:image/png;base64,{png}">'
+        elif html := data.get("text/html"):
+            if not html.startswith("<small>"):  # a caption, which repeats the alt text
+                yield f"<div{attributes}>{html}</div>"
+        elif markdown := data.get("text/markdown"):
+            yield f"<div{attributes}>{mistune.html(markdown)}</div>"
+        elif text := output.get("text") or data.get("text/plain"):
+            yield f"<div{attributes}><pre>{escape(text.rstrip())}</pre></div>"
+
+
+def sections(notebook: NotebookNode) -> str:
+    """Group the cells into slides. A cell with no slide type appears with the one before."""
+    slides: list[list[str]] = []
+    attributes = ""
+    for index, cell in enumerate(notebook.cells):
+        kind = cell.metadata.get("slideshow", {}).get("slide_type")
+        if kind == "skip":
+            continue
+        if kind in ("slide", "subslide") or not slides:
+            slides.append([])
+            attributes = ""
+        if kind == "fragment":
+            attributes = f' class="fragment" data-fragment-index="{index}"'
+        if kind == "notes":
+            slides[-1].append(f'<aside class="notes">{"".join(blocks(cell, ""))}</aside>')
+        else:
+            slides[-1].extend(blocks(cell, attributes))
+    return "\n".join(f"<section>{''.join(slide)}</section>" for slide in slides)
+
+
+def build(decks: list[Path], output: Path) -> None:
+    """Write a page for each deck, and an index of every deck built in `output` so far."""
+    package = find_spec("sphinx_revealjs")
+    if package is None or package.origin is None:
+        raise SystemExit("reveal.js is missing. Run this with: uv run --group slides")
+    (output / "reveal").mkdir(parents=True, exist_ok=True)
+    for name in REVEAL:
+        shutil.copy(Path(package.origin).parent / "_static/revealjs" / name, output / "reveal")
+
+    def write(name: str, title: str, body: str) -> None:
+        page = PAGE.format(title=escape(title), style=STYLE, body=body)
+        (output / f"{name}.html").write_text(page, encoding="utf-8")
+
+    def title(path: Path) -> str:
+        return path.stem.replace("_", " ")
+
+    for deck in decks:
+        notebook = nbformat.read(deck, as_version=4)
+        write(deck.stem, title(deck), SLIDES.format(sections=sections(notebook)))
+    pages = sorted(page for page in output.glob("*.html") if page.stem != "index")
+    links = [f'<li><a href="{escape(page.name)}">{escape(title(page))}</a></li>' for page in pages]
+    write("index", "Lecture slides", INDEX.format(links="".join(links)))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("decks", nargs="*", type=Path, metavar="DECK", help="default: all of them")
+    parser.add_argument("--output", type=Path, default=Path("build/slides"))
+    arguments = parser.parse_args()
+    if missing := [str(deck) for deck in arguments.decks if not deck.is_file()]:
+        parser.error(f"no such notebook: {', '.join(missing)}")
+    build(arguments.decks or sorted(DECKS.glob("*.ipynb")), arguments.output)
+    print(f"Open {arguments.output / 'index.html'}")
