@@ -19,18 +19,20 @@ body, .reveal { font: 36px/1.3 system-ui, sans-serif; color: #222; background: w
 .reveal .slides { text-align: left; }
 .reveal .slides > section { height: 100%; flex-direction: column; gap: 14px; }
 .reveal .slides > section:first-child { justify-content: center; }
+.reveal .slides > section:not(:has(img)) { font-size: 42px; gap: 24px; }
 .reveal section > * { flex: none; }
 .reveal section > img { flex: 0 1 auto; width: 100%; min-height: 0; object-fit: contain; }
 h1, h2 { margin: 0 0 0.3em; line-height: 1.15; color: #005a8c; }
 h1 { font-size: 72px; }
 h2 { font-size: 50px; }
 p, ul, ol, pre, blockquote, table { margin: 0.6em 0; }
+ol { padding-left: 1.3em; }
 li { margin: 0.5em 0; }
 .reveal section > div > :first-child { margin-top: 0; }
 .reveal section > div > :last-child { margin-bottom: 0; }
-pre { font-size: 28px; white-space: pre-wrap; }
+pre { font-size: 0.8em; white-space: pre-wrap; }
 blockquote { padding: 0.2em 0.8em; border-left: 8px solid #a8a8a8; }
-table { border: 0; border-collapse: collapse; font-size: 32px; }
+table { border: 0; border-collapse: collapse; font-size: 0.88em; }
 th, td { padding: 0.25em 0.7em; border: 0; border-bottom: 2px solid #ccc; text-align: left; }
 .dataframe th, .dataframe td { text-align: right; }
 .reveal .controls, .reveal .progress { color: #005a8c; }
