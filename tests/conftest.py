@@ -8,11 +8,12 @@ import pytest
 from hypothesis import settings
 from nbformat.v4 import new_code_cell
 from nbval.plugin import IPyNbCell
+from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.linear_model import LinearRegression
 from threadpoolctl import threadpool_limits
 
 from ecm_lite import EmpiricalConfidenceRegressor, ProjectionSplitter, RandomSplitter, recommended
-from ecm_lite.recommendation.noisy_process import NoisyProcess
+from ecm_lite.recommendation.noisy_process import NoisyProcess, Unskew
 
 settings.register_profile("quick", derandomize=True, max_examples=20, deadline=None, database=None)
 settings.load_profile("quick")
@@ -21,27 +22,34 @@ settings.load_profile("quick")
 os.environ["OMP_NUM_THREADS"] = "1"
 threadpool_limits(1)
 
-# Challengers are fitted for each cut. Tests that need all 28 cuts pass splitter=None.
-on_six_cuts = partial(recommended, splitter=[RandomSplitter((3,)), ProjectionSplitter((1,), 3)])
+# Tests that need all 28 cuts pass splitter=None.
+SIX_CUTS = [RandomSplitter((3,)), ProjectionSplitter((1,), 3)]
+# The same code as `recommended`, with one challenger and few trees. -m slow runs it whole.
+LIGHT = {
+    "challengers": [NoisyProcess(Unskew(), Unskew(), n_trees=2, steps=5)],
+    "assessor": ExtraTreesRegressor(5, min_samples_leaf=10, max_features=0.33),
+}
 
 
-@pytest.hookimpl(wrapper=True)
-def pytest_make_collect_report(collector):
+def pytest_collection_modifyitems(items):
     """Add a last cell to each notebook that moves its controls, so that it runs only once."""
-    report = yield
-    if collector.path.suffix == ".ipynb" and report.passed:
-        mover = (Path(__file__).parent / "notebooks/move_controls.py").read_text(encoding="utf-8")
+    mover = (Path(__file__).parent / "notebooks/move_controls.py").read_text(encoding="utf-8")
+    last_cells = {item.parent: item for item in items if isinstance(item, IPyNbCell)}
+    for notebook, last in last_cells.items():
         cell = new_code_cell(f"{mover}\nmove_every_control()", execution_count=1)
         options = defaultdict(bool, check=True)  # any output, such as a warning, is a failure
-        last = {"cell_num": len(report.result), "cell": cell, "options": options}
-        report.result.append(IPyNbCell.from_parent(collector, name="Every control", **last))
-    return report
+        parts = {"cell_num": last.cell_num + 1, "cell": cell, "options": options}
+        added = IPyNbCell.from_parent(notebook, name="Every control", **parts)
+        items.insert(items.index(last) + 1, added)
 
 
 @pytest.fixture(
     scope="module",
-    params=[EmpiricalConfidenceRegressor, on_six_cuts],
-    ids=["default", "recommended"],
+    params=[
+        pytest.param(partial(EmpiricalConfidenceRegressor, splitter=SIX_CUTS), id="default"),
+        pytest.param(partial(recommended, splitter=SIX_CUTS, **LIGHT), id="light"),
+        pytest.param(recommended, id="recommended", marks=pytest.mark.slow),
+    ],
 )
 def make(request):
     """Build each configuration in turn, around a linear model unless given another."""
@@ -61,7 +69,7 @@ def data():
 @pytest.fixture
 def quick_jobs(monkeypatch):
     """Let the workbench fit with one challenger on three cuts."""
-    settings = {"challengers": [NoisyProcess()], "splitter": RandomSplitter((3,))}
+    settings = LIGHT | {"splitter": RandomSplitter((3,))}
     monkeypatch.setattr("ecm_lite.course.job.recommended", partial(recommended, **settings))
 
 

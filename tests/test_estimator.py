@@ -7,13 +7,13 @@ from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.tree import DecisionTreeRegressor
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from ecm_lite import LEVELS
+from ecm_lite import LEVELS, RandomSplitter
 from ecm_lite import EmpiricalConfidenceRegressor as ECM
 from ecm_lite.neighbours import NeighbourSearch
 
 
 @pytest.mark.filterwarnings("ignore:Only .* rehearsed errors")
-@parametrize_with_checks([ECM(LinearRegression())])
+@parametrize_with_checks([ECM(LinearRegression(), splitter=RandomSplitter((3,)))])
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 

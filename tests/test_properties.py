@@ -28,7 +28,8 @@ def tables(draw, least_rows=10):
 @given(tables(), factors)
 def test_meta_features_are_finite_and_not_negative(table, reach):
     X, y = table
-    ecm = EmpiricalConfidenceRegressor(LinearRegression()).fit(X, y)
+    splitters = [RandomSplitter((2,)), ProjectionSplitter((1,))]
+    ecm = EmpiricalConfidenceRegressor(LinearRegression(), 4, splitter=splitters).fit(X, y)
     values = ecm.meta_features(np.vstack([X, X * reach])).to_numpy()
     assert np.isfinite(values).all()
     assert (values >= 0).all()

@@ -8,6 +8,7 @@ from sklearn.tree import ExtraTreeRegressor
 from ecm_lite import RandomSplitter, recommended
 
 
+@pytest.mark.slow
 def test_a_local_cluster_gives_the_same_results(data):
     distributed = pytest.importorskip("distributed", reason="Dask is in the benchmark group")
     make = partial(recommended, splitter=RandomSplitter((3, 4)))

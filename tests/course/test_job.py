@@ -11,7 +11,7 @@ from ecm_lite.course.job import Job, Rule
 
 pytestmark = [
     pytest.mark.usefixtures("quick_jobs"),
-    pytest.mark.filterwarnings("ignore:Only .* rehearsed errors"),
+    pytest.mark.filterwarnings("ignore:Only .* rehearsed errors", "ignore:.* code for missing"),
 ]
 
 

@@ -22,3 +22,10 @@ def test_a_dead_or_failing_control_is_caught(draw, error, message):
     figure, _ = drawing.new_figure(("x", "y"))
     with pytest.raises(error, match=message):
         move(Explorer(figure, draw, {"n": controls.slider("n", 1, 0, 2)}, ""))
+
+
+def test_every_notebook_in_this_run_ends_with_that_check(request):
+    names = {i.path.name: i.name for i in request.session.items if i.path.suffix == ".ipynb"}
+    if not names:
+        pytest.skip("it needs --nbval")
+    assert set(names.values()) == {"Every control"}

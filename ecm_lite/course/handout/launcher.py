@@ -3,32 +3,43 @@
 import argparse
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
 
-import nbformat
+from ecm_lite.course.handout.folder import SHIPPED_LESSONS, Record, course_around, update
 
-from ecm_lite.datasets import SHIPPED
+LESSONS = sorted(SHIPPED_LESSONS.glob("*.ipynb"))
+HEADINGS = {
+    "updated": "Replaced these with newer versions, as you had not changed them:",
+    "beside": "You had changed these, so yours are kept, and the newer versions are beside them:",
+    "kept": "Kept your work in these. Rename one to get a fresh copy:",
+    "with solutions": "These already had their solutions, which remain. Use a new folder for none:",
+}
 
-LESSONS = sorted((SHIPPED / "notebooks").glob("[0-9][0-9]*.ipynb"))
+
+def hand_out(folder: Path, arguments: argparse.Namespace) -> str:
+    """Bring a folder up to date, and say what was done."""
+    record = Record.of(folder)
+    if arguments.solutions is not None:
+        record.solutions = arguments.solutions
+    if arguments.source:
+        record.source = str(Path(arguments.source).expanduser().resolve())
+    elif record.source and not Path(record.source).is_dir():
+        return f"Left {folder} as it is: its lessons came from {record.source}, which is not here."
+    record.lessons = arguments.lessons or record.lessons
+    done = update(folder, record)
+    if arguments.solutions is None:  # worth saying only when it was asked for
+        done.pop("with solutions", None)
+    n_copied = sum(name.endswith(".ipynb") for name in done.get("copied", []))
+    lists = ["\n  ".join([heading, *done[key]]) for key, heading in HEADINGS.items() if key in done]
+    return "\n".join([f"Copied {n_copied} lessons to {folder}", *lists])
 
 
 def copy_lessons(folder: Path, solutions: bool = True) -> list[str]:
-    """Copy the lessons that a folder lacks, and return the names of those that it already had."""
-    folder.mkdir(parents=True, exist_ok=True)
-    kept = []
-    for lesson in LESSONS:
-        notebook = nbformat.read(lesson, as_version=4)
-        if not solutions:
-            notebook.cells = [
-                c for c in notebook.cells if "solution" not in c.metadata.get("tags", [])
-            ]
-        text = nbformat.writes(notebook) + "\n"
-        try:
-            with (folder / lesson.name).open("x", encoding="utf-8") as file:
-                file.write(text)
-        except FileExistsError:
-            kept.append(lesson.name)
-    return kept
+    """Bring a folder up to date, and return the names of the lessons that it already had."""
+    had = [lesson.name for lesson in LESSONS if (folder / lesson.name).exists()]
+    update(folder, replace(Record.of(folder), solutions=solutions))
+    return had
 
 
 def main(argv: list[str] | None = None) -> None:
@@ -41,31 +52,38 @@ def main(argv: list[str] | None = None) -> None:
     start = parser.add_subparsers(required=True, dest="command").add_parser(
         "start",
         help="copy the lessons to a folder and open JupyterLab",
-        epilog="Files already there are kept. Options after -- go to JupyterLab: -- --port=8899",
+        epilog="Your work is kept, and the folder remembers these choices. "
+        "Options after -- go to JupyterLab: -- --port=8899",
     )
-    start.add_argument("folder", nargs="?", default="ecm-course", help="default: ecm-course")
+    start.add_argument(
+        "folder", nargs="?", help="default: the course folder that you are in, or ecm-course"
+    )
     start.add_argument("--no-launch", action="store_true", help="only copy")
-    start.add_argument("--without-solutions", action="store_true", help="leave the solutions out")
+    for flag, wanted, words in [("--without", False, "leave out"), ("--with", True, "include")]:
+        start.add_argument(
+            f"{flag}-solutions",
+            action="store_const",
+            dest="solutions",
+            const=wanted,
+            help=f"{words} the solutions",
+        )
+    start.add_argument("--lessons", nargs="+", metavar="NN", help="such as 00 01 08b, or all")
+    start.add_argument("--from", dest="source", metavar="FOLDER", help="your own edited lessons")
     arguments = parser.parse_args(argv[:end])
 
-    folder = Path(arguments.folder).expanduser().resolve()
+    folder = (
+        Path(arguments.folder or course_around(Path.cwd()) or "ecm-course").expanduser().resolve()
+    )
     try:
-        kept = copy_lessons(folder, solutions=not arguments.without_solutions)
+        print(hand_out(folder, arguments), flush=True)
     except OSError as error:
         parser.exit(1, f"Cannot write to {folder}: {error.strerror}. Name a folder of your own.\n")
-    print(f"Copied {len(LESSONS) - len(kept)} lessons to {folder}", flush=True)
-    if kept:
-        print(
-            "Kept these as they were. Rename one to get a fresh copy:",
-            *kept,
-            sep="\n  ",
-            flush=True,
-        )
+    except ValueError as error:
+        parser.exit(1, f"{error}\n")
     if not arguments.no_launch:
         # In this process, so that Ctrl+C reaches JupyterLab in the same way on every platform.
         from jupyterlab.labapp import main as jupyter_lab
 
         os.chdir(folder)
-        jupyter_lab(
-            [LESSONS[0].name, f"--LabApp.default_url=/lab/tree/{LESSONS[0].name}", *argv[end + 1 :]]
-        )
+        first = min((path.name for path in folder.glob("*.ipynb")), default=".")
+        jupyter_lab([first, f"--LabApp.default_url=/lab/tree/{first}", *argv[end + 1 :]])

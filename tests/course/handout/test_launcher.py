@@ -92,6 +92,8 @@ def test_an_installed_copy_works_outside_the_checkout(route, tmp_path):
     scripts = tmp_path / "env" / ("Scripts" if os.name == "nt" else "bin")
     run(shutil.which("ecm-lite", path=scripts), "start", ".", "--no-launch")
     assert (tmp_path / "env/etc/jupyter/jupyter_server_config.d/ecm_lite.json").exists()
+    assert (home / "glossary.md").exists()
+    assert not list((tmp_path / "env").rglob("ecm_lite/**/teaching"))
     # Between them these read a data set, the stored grid and the example table.
     lessons = [LESSONS[n].name for n in ((0, 9, 14) if route == "wheel" else (2,))]
     run(shutil.which("pytest", path=scripts), "--nbval", "--nbval-current-env", *lessons)

@@ -1,0 +1,63 @@
+"""Make the version of a file that a folder should get, and tell one version from another."""
+
+import json
+import re
+from collections.abc import Collection
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+import nbformat
+
+LOCAL_LINK = re.compile(r"!?\[([^\]]*)\]\((?![a-z]+:|#)([^)#]+)[^)]*\)")
+
+
+def prepared(source: Path, names: Collection[str], solutions: bool) -> bytes:
+    """Give a file as it is handed out. A link to anything but `names` becomes plain text."""
+
+    def linked(text: str) -> str:
+        return LOCAL_LINK.sub(lambda link: link[0] if unquote(link[2]) in names else link[1], text)
+
+    if source.suffix == ".md":
+        return linked(source.read_text(encoding="utf-8")).encode()
+    if source.suffix != ".ipynb":
+        return source.read_bytes()
+    if not _cells(source.read_bytes()):
+        raise ValueError(f"{source} is not a readable notebook. Mend it, or move it away.")
+    notebook = nbformat.read(source, as_version=4)
+    notebook.cells = [cell for cell in notebook.cells if solutions or not _is_solution(cell)]
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown":
+            cell.source = linked(cell.source)
+    return (nbformat.writes(notebook) + "\n").encode()
+
+
+def typed(content: bytes) -> list[tuple[str, str]]:
+    """List what stands in a notebook's cells. Running and saving it changes none of that."""
+    cells = [(cell["cell_type"], "".join(cell["source"])) for cell in _cells(content)]
+    return [cell for cell in cells if cell[1].strip()] or [("file", sha256(content).hexdigest())]
+
+
+def fingerprint(content: bytes) -> str:
+    """Name a version. Its links do not count, as they depend on which lessons are beside it."""
+    cells = [(k, LOCAL_LINK.sub(r"\1", t) if k == "markdown" else t) for k, t in typed(content)]
+    return sha256(json.dumps(cells).encode()).hexdigest()[:16]
+
+
+def has_solutions(content: bytes) -> bool:
+    """Say whether a notebook has any solution cell."""
+    return any(map(_is_solution, _cells(content)))
+
+
+def _is_solution(cell: dict[str, Any]) -> bool:
+    return "solution" in cell.get("metadata", {}).get("tags", [])
+
+
+def _cells(content: bytes) -> list[dict[str, Any]]:
+    with suppress(ValueError, KeyError, TypeError):
+        cells = json.loads(content)["cells"]
+        if all({"cell_type", "source"} <= set(cell) for cell in cells):
+            return cells
+    return []

@@ -1,0 +1,140 @@
+"""A term's worth of `ecm-lite start`."""
+
+import json
+import re
+import subprocess
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
+
+from ecm_lite.course.handout.folder import RECORD, RELEASED
+from ecm_lite.course.handout.launcher import LESSONS, main
+from ecm_lite.course.handout.versions import has_solutions, prepared, typed
+
+
+@pytest.fixture
+def start(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def start(*options):
+        main(["start", *map(str, options), "--no-launch"])
+        return capsys.readouterr().out
+
+    return start
+
+
+def publish(folder, words):
+    folder.mkdir(exist_ok=True)
+    for name in ("01_a", "02_b", "03_c"):
+        solution = new_markdown_cell("42", metadata={"tags": ["solution"]})
+        cells = [new_markdown_cell(f"{words} [Next](03_c.ipynb)"), new_code_cell("..."), solution]
+        nbformat.write(new_notebook(cells=cells), folder / f"{name}.ipynb")
+
+
+def edit(path, change):
+    notebook = nbformat.read(path, as_version=4)
+    change(notebook.cells)
+    nbformat.write(notebook, path)
+    return path.read_bytes()
+
+
+def run_and_save(cells):
+    cells[1].outputs.append(new_output("stream", text="ran"))
+    cells.append(new_code_cell(""))
+
+
+def test_corrections_replace_untouched_lessons_and_stand_beside_the_others(start, tmp_path):
+    source, course = tmp_path / "mine", tmp_path / "ecm-course"
+    publish(source, "First")
+    start("--from", source, "--without-solutions")
+    edit(course / "01_a.ipynb", run_and_save)
+    answer = edit(course / "02_b.ipynb", lambda cells: cells[1].update(source="my answer"))
+    (course / "03_c.ipynb").write_text("{ damaged")
+    assert "(new)" not in start()
+
+    publish(source, "Second")
+    said = start()
+    assert re.search(r"Replaced.*\n  01_a.ipynb\n.*\n  02_b \(new\).ipynb\n  03_c \(new\)", said)
+    assert "Second" in (course / "01_a.ipynb").read_text()
+    assert "(new)" not in start()
+    second = edit(course / "02_b (new).ipynb", lambda cells: cells[1].update(source="again"))
+
+    publish(source, "Third")
+    assert "02_b (new) (2).ipynb" in start()
+    assert (course / "02_b.ipynb").read_bytes() == answer
+    assert (course / "02_b (new).ipynb").read_bytes() == second
+    assert (course / "03_c.ipynb").read_text() == "{ damaged"
+    assert not any(has_solutions(path.read_bytes()) for path in course.iterdir())
+
+    source.rename(tmp_path / "gone")  # as when the folder is sent to students
+    before = sorted(course.iterdir())
+    assert "as it is" in start()
+    assert sorted(course.iterdir()) == before
+
+
+def test_a_selection_grows_and_its_links_always_work(start, tmp_path):
+    course = tmp_path / "ecm-course"
+
+    def broken_links():
+        texts = [path.read_text(encoding="utf-8") for path in course.glob("*.md")]
+        for path in course.glob("*.ipynb"):
+            texts += [text for kind, text in typed(path.read_bytes()) if kind == "markdown"]
+        links = re.findall(r"\]\((?!http|attachment:)([^)]+)\)", "\n".join(texts))
+        return [link for link in links if not (course / link).exists()]
+
+    start("--lessons", "0", "01")
+    start()
+    expected = [RECORD, *(p.name for p in LESSONS[:2]), "data-credits.md", "glossary.md"]
+    assert (sorted(path.name for path in course.iterdir()), broken_links()) == (expected, [])
+    edit(course / LESSONS[1].name, lambda cells: cells.append(new_code_cell("mine")))
+    assert "(new)" not in start("--lessons", "0", "1", "2", "08b")
+    assert (len(list(course.glob("*.ipynb"))), broken_links()) == (4, [])
+
+
+def test_inside_a_course_it_opens_that_one_and_says_that_solutions_remain(
+    start, tmp_path, monkeypatch
+):
+    start("term", "--lessons", "02")
+    (tmp_path / "term/notes").mkdir()
+    monkeypatch.chdir(tmp_path / "term/notes")
+    said = start("--without-solutions")
+    assert f"Copied 0 lessons to {tmp_path / 'term'}" in said
+    assert "solutions, which remain" in said
+    assert not list(tmp_path.rglob("ecm-course"))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--lessons", "99"], "no lesson 99. Choose from: 00 01"),
+        (["--from", "nowhere"], "no notebooks in"),
+        ([".", "--from", "."], "holds the originals"),
+    ],
+)
+def test_a_wrong_choice_is_explained_and_writes_nothing(start, options, message, tmp_path, capsys):
+    with pytest.raises(SystemExit):
+        start(*options)
+    assert message in capsys.readouterr().err
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("solutions", [True, False])
+def test_a_folder_from_the_first_release(start, tmp_path, solutions):
+    for name in RELEASED:
+        command = ["git", "show", f"d8fbd9e:notebooks/{name}"]
+        shown = subprocess.run(command, cwd=Path(__file__).parent, capture_output=True)
+        if shown.returncode:
+            pytest.skip("this copy has no git history")
+        notebook = json.loads(shown.stdout)
+        tagged = [c for c in notebook["cells"] if "solution" in c["metadata"].get("tags", [])]
+        notebook["cells"] = [c for c in notebook["cells"] if solutions or c not in tagged]
+        (tmp_path / name).write_text(json.dumps(notebook))
+    answer = edit(tmp_path / LESSONS[2].name, lambda cells: cells[1].update(source="mine"))
+    assert "Copied 1 lessons" in start()
+    assert (tmp_path / LESSONS[2].name).read_bytes() == answer
+    for lesson in LESSONS:
+        name = f"{lesson.stem} (new).ipynb" if lesson == LESSONS[2] else lesson.name
+        expected = prepared(lesson, [each.name for each in LESSONS], solutions)
+        assert (tmp_path / name).read_bytes() == expected
