@@ -257,4 +257,4 @@ def test_every_mutant_that_differs_is_refused(execute, changes, week, name):
             assert passes(2) and passes(3), source
         else:
             refused += 1
-    assert refused >= 5
+    assert refused >= 25
