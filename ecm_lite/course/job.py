@@ -77,8 +77,10 @@ class Job:
         if self.sheet is None:
             raise ValueError("Load a file first.")
         self._forget_choices()
-        chosen = self.choices = replace(self.choices, **changes)
-        self.sheet = Sheet(self._content, chosen.decimal)
+        before, chosen = self.choices, replace(self.choices, **changes)
+        self.choices = chosen
+        if chosen.decimal != before.decimal:
+            self.sheet = Sheet(self._content, chosen.decimal)
         self.X, self.y = self.sheet.known(chosen.target)
         self.features = self.X.drop(columns=[*chosen.left_out, chosen.group], errors="ignore")
         if self.features.empty or chosen.group == chosen.target:

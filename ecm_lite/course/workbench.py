@@ -154,7 +154,9 @@ class Workbench(widgets.VBox):
             columns="role"
         )
         table = job.shown.cells.iloc[:, :1].join(worst, how="right", rsuffix=" (ours)")
-        self.new.value = as_html(f"{text} The least trusted:") + as_table(table.rename_axis("row"))
+        self.new.value = as_html(f"{text} The least trusted:") + as_table(
+            table.reset_index(names="row in file")
+        )
 
     def _load(self, name: str, read: Callable[[], bytes]) -> str:
         self.job.load(name, read)

@@ -28,8 +28,10 @@ def as_html(text: str) -> str:
 
 def as_table(table: Any) -> str:
     """Write a DataFrame for a widget, its text as typed."""
-    html = table.to_html(float_format="{:.4g}".format, border=0, justify="left", escape=True)
-    cells = html.replace("<td>", '<td style="padding:2px 8px;line-height:1.35">')
+    form = {"float_format": "{:.4g}".format, "border": 0, "justify": "left", "index": False}
+    cells = table.to_html(escape=True, **form)
+    for tag in ("th", "td"):
+        cells = cells.replace(f"<{tag}>", f'<{tag} style="padding:2px 8px;line-height:1.35">')
     return f'<div class="tex2jax_ignore">{cells}</div>'
 
 
