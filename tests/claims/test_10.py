@@ -71,7 +71,7 @@ def test_10_the_race_on_other_seeds():
             risks[name] = ecm.retune(meta_feature_functions=functions).assess(X[test])["risk"]
         skills.append({name: skill(prediction - y[test], risk) for name, risk in risks.items()})
     mean = pd.DataFrame(skills).mean()
-    assert mean["seven"] == pytest.approx(mean["six"], abs=0.04)
+    assert mean["seven"] > mean["six"]  # on the lesson's own folds it is the other way round
     assert mean["all"] > mean["GP"] > mean["seven"] + 0.1
     assert mean["no six"] == pytest.approx(mean["all"], abs=0.03)
     assert mean["no challengers"] < mean["all"] - 0.05
