@@ -73,8 +73,8 @@ class _QuickForest(RandomForestClassifier):
 
 
 def moved(ecm: Any, k: int, cutoffs: tuple[int, int]) -> EmpiricalConfidenceRegressor:
-    """Retune for a slider, with an assessor of 10 small trees so that it keeps up with the hand."""
-    quick = _QuickForest(10, min_samples_leaf=15, max_features=3, max_samples=0.25)
+    """Retune for a slider, with six small trees as assessor so that it keeps up with the hand."""
+    quick = _QuickForest(6, min_samples_leaf=15, max_features=3, max_samples=0.25)
     return ecm.retune(n_neighbors=k, cutoffs=controls.as_shares(cutoffs), assessor=quick)
 
 

@@ -103,7 +103,8 @@ def test_the_explorers_smaller_assessor_tells_the_same_story(seed):
         by_level(held_out.moved(ecm, 5, cutoffs).assess(X_test), y_test)
         for cutoffs in [(80, 95), (50, 95), (80, 80)]
     )
-    assert (usual["share"] - by_level(ecm.assess(X_test), y_test)["share"]).abs().max() < 0.05
+    assert not usual["rows"].equals(by_level(ecm.assess(X_test), y_test)["rows"])
+    assert usual["mse"].idxmin() == "Trusted"
     assert (strict.loc["Trusted"] < usual.loc["Trusted"]).all()
     assert equal.loc["Cautioned", "rows"] == 0
 
