@@ -24,7 +24,9 @@ def test_assess_returns_the_regressors_own_numbers_on_the_index(data):
     assert list(assessed) == ["prediction", "level", "risk"]
     assert assessed.index.equals(X.index)
     assert assessed["level"].dtype == pd.CategoricalDtype(LEVELS, ordered=True)
-    np.testing.assert_array_equal(assessed["prediction"], LinearRegression().fit(X, y).predict(X))
+    # Copies, as the regressor gets: pandas 2 lays a copy out anew, which can change the last bit.
+    bare = LinearRegression().fit(X.copy(), y).predict(X.copy())
+    np.testing.assert_array_equal(assessed["prediction"], bare)
 
 
 @pytest.mark.parametrize(

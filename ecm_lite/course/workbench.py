@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -43,10 +44,13 @@ class FilePicker(widgets.HBox):
             self._load(path.name, lambda: read_file(path))
 
     def _from_upload(self, _: Any) -> None:
-        for file in self.upload.value:
-            self.upload.value = ()
+        files = self.upload.value
+        if isinstance(files, dict):  # ipywidgets 7, which is what Colab has
+            files = [each["metadata"] | each for each in files.values()]
+        for file in files:
+            self.upload.set_trait("value", type(self.upload.value)())
             self.clear()
-            self._load(file["name"], file["content"].tobytes)
+            self._load(file["name"], partial(bytes, file["content"]))
 
 
 class Workbench(widgets.VBox):

@@ -58,8 +58,9 @@ class RiskAssessor:
         if FORECAST in table:
             self.line = LinearRegression(positive=True).fit(table[[FORECAST]] / self.unit, target)
         # A row recurs in several records, so it must be held out with all of them.
-        folds = GroupKFold(3).split(table, groups=records.row[kept])
-        held_out = cross_val_predict(self.model, table.to_numpy(), target, cv=list(folds))
+        folds = list(GroupKFold(3).split(table, groups=records.row[kept]))
+        # With metadata routing on, scikit-learn 1.6 fails unless it is given `params`.
+        held_out = cross_val_predict(self.model, table.to_numpy(), target, cv=folds, params={})
         self.ordinary_risks = self._risk(table, held_out)[
             records.splitter[kept] == records.splitter[0]
         ]

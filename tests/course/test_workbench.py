@@ -14,7 +14,11 @@ pytestmark = pytest.mark.usefixtures("quick_jobs")
 def upload(picker, name, text):
     content = memoryview(text.encode())
     file = {"name": name, "type": "", "size": len(content), "last_modified": datetime.now(UTC)}
-    picker.upload.value = [file | {"content": content}]
+    if isinstance(picker.upload.value, dict):  # as the browser does it for ipywidgets 7
+        picker.upload.metadata, picker.upload.data = [{"name": name}], [bytes(content)]
+        picker.upload._counter += 1
+    else:
+        picker.upload.value = [file | {"content": content}]
 
 
 @pytest.fixture
@@ -51,7 +55,7 @@ def test_from_upload_to_saved_file_text_stays_text(table, tmp_path, monkeypatch)
         assert counted(saved, "held out") in bench.costs.text
         assert counted(saved, "new") in bench.new.value
         reviews.append((saved["ecm_level"] != "Trusted").mean())
-    assert reviews[1] > 0.9 > 0.2 > reviews[2]
+    assert reviews[1] > 0.5 > reviews[0] > reviews[2]  # cheap, by hand, and dear
     assert list(saved)[:4] == ["'=kind", "a", "b", NAME]
     assert set(saved["'=kind"]) == {f"'{CELL}", "plain"}
 

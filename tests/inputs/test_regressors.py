@@ -96,6 +96,7 @@ def test_a_validation_set_is_passed_whole(make, data, library):
         regressor = needs(library).LGBMRegressor(n_estimators=5, verbose=-1, n_jobs=1)
         given = {"eval_X": X2, "eval_y": y2}
     else:
+        pytest.importorskip("sklearn", minversion="1.7")  # which added X_val
         regressor = HistGradientBoostingRegressor(max_iter=5, early_stopping=True)
         given = {"X_val": X2, "y_val": y2}
     ecm = make(regressor).fit(X, y, sample_weight=weights.tolist(), **given)

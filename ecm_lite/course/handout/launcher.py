@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 from dataclasses import replace
+from importlib.metadata import version
 from pathlib import Path
 
 from ecm_lite.course.handout.folder import SHIPPED_LESSONS, Record, course_around, update
@@ -81,6 +82,8 @@ def main(argv: list[str] | None = None) -> None:
     except ValueError as error:
         parser.exit(1, f"{error}\n")
     if not arguments.no_launch:
+        if version("ipywidgets").startswith("7."):  # allowed for the sake of hosted notebooks
+            parser.exit(1, "JupyterLab needs a newer ipywidgets. Run: pip install -U ipywidgets\n")
         # In this process, so that Ctrl+C reaches JupyterLab in the same way on every platform.
         from jupyterlab.labapp import main as jupyter_lab
 

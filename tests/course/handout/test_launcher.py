@@ -46,6 +46,13 @@ def test_a_file_in_place_of_the_folder_is_explained(tmp_path, capsys):
     assert "Name a folder" in capsys.readouterr().err
 
 
+def test_jupyterlab_is_not_opened_with_widgets_that_it_cannot_draw(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("ecm_lite.course.handout.launcher.version", lambda name: "7.7.1")
+    with pytest.raises(SystemExit):
+        main(["start", str(tmp_path)])
+    assert "pip install -U ipywidgets" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize(("source", "kept"), [("import ecm_lite.course", False), ("1", True)])
 def test_saving_drops_widget_views_from_lessons_only(source, kept):
     output = new_output("display_data", {WIDGET_VIEW: {"model_id": "x"}, "image/png": ""})
@@ -90,10 +97,11 @@ def test_an_installed_copy_works_outside_the_checkout(route, tmp_path):
     run("uv", "venv", tmp_path / "env")
     run("uv", "pip", "install", "--python", tmp_path / "env", "--constraint", "pins", source)
     scripts = tmp_path / "env" / ("Scripts" if os.name == "nt" else "bin")
-    run(shutil.which("ecm-lite", path=scripts), "start", ".", "--no-launch")
+    # Between them these read a data set, the stored grid and the example table.
+    lessons = ["00", "08b", "13"] if route == "wheel" else ["02"]
+    run(shutil.which("ecm-lite", path=scripts), "start", ".", "--no-launch", "--lessons", *lessons)
+    assert not [*(tmp_path / "env").rglob("hypothesis"), *(tmp_path / "env").rglob("xdist")]
     assert (tmp_path / "env/etc/jupyter/jupyter_server_config.d/ecm_lite.json").exists()
     assert (home / "glossary.md").exists()
     assert not list((tmp_path / "env").rglob("ecm_lite/**/teaching"))
-    # Between them these read a data set, the stored grid and the example table.
-    lessons = [LESSONS[n].name for n in ((0, 9, 14) if route == "wheel" else (2,))]
-    run(shutil.which("pytest", path=scripts), "--nbval", "--nbval-current-env", *lessons)
+    run(shutil.which("pytest", path=scripts), "--nbval")
