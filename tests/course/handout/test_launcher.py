@@ -39,6 +39,12 @@ def test_without_solutions_keeps_the_exercises(tmp_path):
         assert "<summary>Solution" not in text
 
 
+def test_it_runs_as_a_module_where_the_command_is_not_on_the_path(tmp_path):
+    command = [sys.executable, "-m", "ecm_lite", "start", "--no-launch", "--lessons", "02"]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    assert (tmp_path / "ecm-course" / LESSONS[2].name).is_file()
+
+
 def test_a_file_in_place_of_the_folder_is_explained(tmp_path, capsys):
     (tmp_path / "taken").touch()
     with pytest.raises(SystemExit):
