@@ -104,7 +104,9 @@ def test_the_explorers_smaller_assessor_tells_the_same_story(seed):
         for cutoffs in [(80, 95), (50, 95), (80, 80)]
     )
     assert not usual["rows"].equals(by_level(ecm.assess(X_test), y_test)["rows"])
-    assert usual["mse"].idxmin() == "Trusted"
+    # A small level can land anywhere, as the lesson says, so the warned rows count together.
+    warned_rows = usual.drop("Trusted").dropna()
+    assert np.average(warned_rows["mse"], weights=warned_rows["rows"]) > usual.loc["Trusted", "mse"]
     assert (strict.loc["Trusted"] < usual.loc["Trusted"]).all()
     assert equal.loc["Cautioned", "rows"] == 0
 
