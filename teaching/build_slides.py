@@ -1,4 +1,4 @@
-"""Build the decks' stored outputs into reveal.js slides that open with no network."""
+"""Build the decks into reveal.js slides that open with no network and need no kernel."""
 
 import argparse
 import shutil
@@ -10,6 +10,8 @@ from pathlib import Path
 import mistune
 import nbformat
 from nbformat import NotebookNode
+from playback.markup import PLAYER, publish, put_players
+from playback.recording import record_all
 
 DECKS = Path(__file__).resolve().with_name("decks")
 # None of reveal.js's themes is used, because most of them fetch web fonts.
@@ -22,6 +24,9 @@ body, .reveal { font: 36px/1.3 system-ui, sans-serif; color: #222; background: w
 .reveal .slides > section:not(:has(img)) { font-size: 42px; gap: 24px; }
 .reveal section > * { flex: none; }
 .reveal section > img { flex: 0 1 auto; width: 100%; min-height: 0; object-fit: contain; }
+.reveal section > div:has(> .explorer) { flex: 0 1 auto; min-height: 0; display: flex; }
+.explorer { width: 100%; font-size: 26px; }
+.explorer > :not(img) { flex: none; }
 h1, h2 { margin: 0 0 0.3em; line-height: 1.15; color: #005a8c; }
 h1 { font-size: 72px; }
 h2 { font-size: 50px; }
@@ -44,6 +49,7 @@ PAGE = """<!doctype html>
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{title}</title>
 <link rel="stylesheet" href="reveal/reveal.css">
+<link rel="stylesheet" href="reveal/player.css">
 <style>{style}</style>
 {body}
 </html>
@@ -53,15 +59,25 @@ SLIDES = """<div class="reveal"><div class="slides">
 </div></div>
 <script src="reveal/reveal.js"></script>
 <script src="reveal/notes.js"></script>
+<script src="reveal/player.js"></script>
 <script>
+// A presenter's remote must still turn the page after a control has been moved.
+document.addEventListener("keydown", (event) => {{
+  if (event.key.startsWith("Page") && event.target.closest(".explorer")) {{
+    event.preventDefault();
+    event.target.blur();
+    event.key === "PageDown" ? Reveal.next() : Reveal.prev();
+  }}
+}}, true);
 Reveal.initialize({{
   width: 1280, height: 720, margin: 0.06, center: false, display: "flex", controls: false,
   hash: true, slideNumber: true, transition: "none", plugins: [RevealNotes]
 }});
 </script>"""
 INDEX = """<main><h1>Lecture slides</h1><ul>{links}</ul>
-<p>Space moves on, F fills the screen, and S opens the speaker notes.
-An explorer is a still picture here. To move its controls, run the deck's notebook.</p></main>"""
+<p>Space or Page Down moves on, F fills the screen, and S opens the speaker notes.
+An explorer's controls offer settings computed in advance. The deck's notebook has them all.
+</p></main>"""
 
 
 def blocks(cell: NotebookNode, attributes: str) -> Iterator[str]:
@@ -108,8 +124,9 @@ def build(decks: list[Path], output: Path) -> None:
     if package is None or package.origin is None:
         raise SystemExit("reveal.js is missing. Run this with: uv run --group slides")
     (output / "reveal").mkdir(parents=True, exist_ok=True)
-    for name in REVEAL:
-        shutil.copy(Path(package.origin).parent / "_static/revealjs" / name, output / "reveal")
+    reveal = Path(package.origin).parent / "_static/revealjs"
+    for file in [*(reveal / name for name in REVEAL), *PLAYER]:
+        shutil.copy(file, output / "reveal")
 
     def write(name: str, title: str, body: str) -> None:
         page = PAGE.format(title=escape(title), style=STYLE, body=body)
@@ -118,8 +135,9 @@ def build(decks: list[Path], output: Path) -> None:
     def title(path: Path) -> str:
         return path.stem.replace("_", " ")
 
-    for deck in decks:
+    for deck, recordings in record_all(decks).items():
         notebook = nbformat.read(deck, as_version=4)
+        put_players(notebook, [publish(each, output / "frames", "frames") for each in recordings])
         write(deck.stem, title(deck), SLIDES.format(sections=sections(notebook)))
     pages = sorted(page for page in output.glob("*.html") if page.stem != "index")
     links = [f'<li><a href="{escape(page.name)}">{escape(title(page))}</a></li>' for page in pages]

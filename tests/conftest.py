@@ -1,4 +1,5 @@
 import os
+import shutil
 from collections import defaultdict
 from functools import partial
 from pathlib import Path
@@ -79,3 +80,12 @@ def plain():
     random = np.random.default_rng(0)
     X = random.normal(size=(300, 3))
     return X, 3 * X[:, 0] + X[:, 1] + random.normal(0, 0.3, 300)
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        program = os.environ.get("CHROMIUM") or shutil.which("chromium")
+        yield playwright.chromium.launch(executable_path=program)

@@ -4,7 +4,6 @@ import json
 import os
 import re
 import secrets
-import shutil
 import subprocess
 import time
 
@@ -72,15 +71,12 @@ class Lab:
 
 
 @pytest.fixture
-def lab(server):
-    from playwright.sync_api import expect, sync_playwright
+def lab(server, chromium):
+    from playwright.sync_api import expect
 
     folder, address, token = server
     expect.set_options(timeout=120_000)
-    with sync_playwright() as playwright:
-        chromium = os.environ.get("CHROMIUM") or shutil.which("chromium")
-        browser = playwright.chromium.launch(executable_path=chromium)
-        page = browser.new_page(viewport={"width": 1366, "height": 768})
+    with chromium.new_page(viewport={"width": 1366, "height": 768}) as page:
         page.set_default_timeout(120_000)
         page.goto(f"{address}/?token={token}")
         expect(page.get_by_role("heading", name="00 · Start here")).to_be_visible()

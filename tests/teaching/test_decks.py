@@ -1,9 +1,7 @@
 """The decks as they are committed, and the slides built from them (pytest -m browser)."""
 
 import json
-import os
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -84,10 +82,10 @@ def test_no_widget_state_and_no_machine_paths(deck):
 
 
 @pytest.mark.browser
-def test_the_built_slides_open_with_no_network_and_fit_the_screen(tmp_path):
-    from playwright.sync_api import sync_playwright
+def test_the_built_slides_open_with_no_network_and_fit_the_screen(tmp_path, chromium):
+    from playwright.sync_api import expect
 
-    folder, faults = tmp_path / "mes diapos", []
+    folder, faults, moved = tmp_path / "mes diapos", [], []
     subprocess.run([sys.executable, TEACHING / "build_slides.py", "--output", folder], check=True)
 
     def files_only(route):
@@ -97,10 +95,19 @@ def test_the_built_slides_open_with_no_network_and_fit_the_screen(tmp_path):
             faults.append(f"asked for {route.request.url}")
             route.abort()
 
-    with sync_playwright() as playwright:
-        chromium = os.environ.get("CHROMIUM") or shutil.which("chromium")
-        browser = playwright.chromium.launch(executable_path=chromium)
-        context = browser.new_context(viewport={"width": 1366, "height": 768})
+    def move_a_control(page):
+        slide = page.evaluate("Reveal.getIndices().h")
+        for explorer in page.locator("section.present .explorer").all():
+            picture, control = explorer.locator("img"), explorer.locator("input, select").first
+            source = picture.get_attribute("src")
+            control.press("Home" if control.input_value() != "0" else "End")
+            expect(picture).not_to_have_attribute("src", source)
+            assert page.evaluate("Reveal.getIndices().h") == slide
+            control.press("PageDown")  # as a presenter's remote does
+            assert page.evaluate("Reveal.getIndices().h") == slide + 1
+            moved.append(page.title())
+
+    with chromium.new_context(viewport={"width": 1366, "height": 768}) as context:
         context.route("**/*", files_only)
         context.on("requestfailed", lambda request: faults.append(f"no {request.url}"))
         context.on("weberror", lambda error: faults.append(str(error.error)))
@@ -115,9 +122,11 @@ def test_the_built_slides_open_with_no_network_and_fit_the_screen(tmp_path):
             for number in range(total):
                 page.evaluate("number => Reveal.slide(number)", number)
                 faults += [f"{path.stem}, {number + 1}: {each}" for each in page.evaluate(FAULTS)]
+                move_a_control(page)
 
         page.evaluate("Reveal.slide(0)")
         with page.expect_popup() as speaker:
             page.keyboard.press("s")
         speaker.value.locator(".speaker-controls-notes .value p").first.wait_for()
     assert faults == []
+    assert len(set(moved)) == len(DECKS)

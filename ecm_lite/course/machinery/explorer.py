@@ -71,6 +71,18 @@ class Explorer(widgets.VBox):
                 control.continuous_update = False
             control.observe(self._update, "value")
 
+    def move_to(self, **values: Any) -> None:
+        """Set several controls, by name, and redraw once."""
+        for control in self.controls.values():
+            control.unobserve(self._update, "value")
+        try:
+            for name, value in values.items():
+                self.controls[name].value = value
+        finally:
+            for control in self.controls.values():
+                control.observe(self._update, "value")
+        self._update()
+
     def _freeze(self) -> None:
         for ax in self.figure.axes:
             ax.set_title(ax.get_title() or " ")  # leaves room for a headline

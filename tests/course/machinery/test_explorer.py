@@ -43,9 +43,21 @@ def test_a_slow_explorer_waits_for_release_and_says_that_it_is_working():
 
 
 def test_the_stored_copy_keeps_the_text_and_the_live_one_says_what_to_do_without_a_kernel():
+    pytest.importorskip("ipywidgets", minversion="8")  # version 7 stores no picture
     explorer = make()
     bundle, metadata = explorer._repr_mimebundle_()
     assert metadata["image/png"]["alt"] == "A line. <b>1.0</b>"
     explorer.text = "<b>2.0</b>"
     assert explorer._repr_mimebundle_()[0]["image/png"] != bundle["image/png"]
     assert "Run All Cells" in explorer.children[-1].value
+
+
+def test_move_to_redraws_once_and_leaves_the_controls_working():
+    figure, _ = new_figure(("x", "y"))
+    drawn, sliders = [], {name: slider(name, 0, 0, 4) for name in "ab"}
+    explorer = Explorer(figure, lambda a, b: drawn.append((a, b)) or "", sliders, "Nothing.")
+    explorer.move_to(a=1, b=2)
+    with pytest.raises(KeyError):
+        explorer.move_to(c=1)
+    sliders["b"].value = 3
+    assert drawn == [(0, 0), (1, 2), (1, 3)]
