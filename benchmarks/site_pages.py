@@ -13,6 +13,7 @@ SITE = Path(__file__).resolve().parents[1] / "build/site"
 # Sweep each control twice, and time the second: from the event until the new picture is painted.
 MOVES = """async () => {
     const times = [], nextPaint = () => new Promise(requestAnimationFrame);
+    const pause = () => new Promise((go) => setTimeout(go));
     for (const control of document.querySelectorAll(".explorer :is(input, select)")) {
         const explorer = control.closest(".explorer");
         explorer.scrollIntoView({behavior: "instant"});
@@ -21,7 +22,7 @@ MOVES = """async () => {
                 const start = performance.now();
                 control.value = at;
                 control.dispatchEvent(new Event("input"));
-                while (explorer.hasAttribute("aria-busy")) await new Promise((go) => setTimeout(go));
+                while (explorer.hasAttribute("aria-busy")) await pause();
                 await explorer.querySelector("img").decode();
                 await nextPaint();
                 if (timed) times.push(performance.now() - start);
