@@ -17,6 +17,8 @@ EXTRAS = {
     "data-credits.md": SHIPPED / "data/README.md",
 }
 RECORD = ".ecm-course.json"
+# Without these, pytest would take the settings of a project around the folder, such as ours.
+PYTEST_SETTINGS = b"[pytest]\naddopts = --nbval-current-env\n"
 # The first release kept no record, so the fingerprints of its lessons are kept here.
 RELEASED: dict[str, list[str]] = json.loads(Path(__file__).with_name("released.json").read_text())
 
@@ -71,7 +73,9 @@ def update(folder: Path, record: Record) -> dict[str, list[str]]:
     if source == folder:
         raise ValueError(f"{folder} holds the originals. Name another folder to hand them out to.")
     files = chosen_files(source, record.lessons)
-    folder.mkdir(parents=True, exist_ok=True)
+    if not folder.is_dir():  # a folder that exists may have pytest settings of its own
+        folder.mkdir(parents=True)
+        write_new(folder / ".pytest.ini", PYTEST_SETTINGS)
     names, done = {*files, *(path.name for path in folder.iterdir())}, defaultdict(list)
     try:
         for name, original in files.items():

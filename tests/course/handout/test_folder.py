@@ -86,7 +86,8 @@ def test_a_selection_grows_and_its_links_always_work(start, tmp_path):
 
     start("--lessons", "0", "01")
     start()
-    expected = [RECORD, *(p.name for p in LESSONS[:2]), "data-credits.md", "glossary.md"]
+    lessons = [path.name for path in LESSONS[:2]]
+    expected = [RECORD, ".pytest.ini", *lessons, "data-credits.md", "glossary.md"]
     assert (sorted(path.name for path in course.iterdir()), broken_links()) == (expected, [])
     edit(course / LESSONS[1].name, lambda cells: cells.append(new_code_cell("mine")))
     assert "(new)" not in start("--lessons", "0", "1", "2", "08b")
