@@ -1,23 +1,22 @@
 """Empirical Confidence Models: mark each prediction Trusted, Cautioned or Not trusted.
 
-To read the method, start at `fit` in `estimator`. It joins seven stages: `splitters`, `distances`,
-`neighbours`, `meta_features`, `rehearsal`, `labels` and `assessor`.
+To read the method, start at `fit` in `estimator`. It joins eight stages: `splitters`, `distances`,
+`neighbours`, `meta_features`, `rehearsal`, `labels`, `assessor` and `guard`.
 `recommendation` is the configuration for use at work, and `inputs` checks what users bring.
 """
 
 from typing import TYPE_CHECKING
 
-from ecm_lite import _released
 from ecm_lite._lazy import on_first_use
 
 if TYPE_CHECKING:
     from ecm_lite.datasets import load_dataset
     from ecm_lite.estimator import EmpiricalConfidenceRegressor
-    from ecm_lite.inputs.cuts import ProjectionSplitter, RandomSplitter
-    from ecm_lite.inputs.tables.reading import read_sheet, read_table
-    from ecm_lite.inputs.tables.writing import save_table
     from ecm_lite.labels import LEVELS
     from ecm_lite.recommendation import recommended
+    from ecm_lite.splitters import ProjectionSplitter, RandomSplitter
+    from ecm_lite.tables.reading import read_sheet, read_table
+    from ecm_lite.tables.writing import save_table
 
 __all__ = [
     "LEVELS",
@@ -34,12 +33,11 @@ __getattr__, __dir__ = on_first_use(
     __name__,
     LEVELS="labels",
     EmpiricalConfidenceRegressor="estimator",
-    ProjectionSplitter="inputs.cuts",
-    RandomSplitter="inputs.cuts",
+    ProjectionSplitter="splitters",
+    RandomSplitter="splitters",
     load_dataset="datasets",
-    read_sheet="inputs.tables.reading",
-    read_table="inputs.tables.reading",
+    read_sheet="tables.reading",
+    read_table="tables.reading",
     recommended="recommendation",
-    save_table="inputs.tables.writing",
+    save_table="tables.writing",
 )
-_released.install()

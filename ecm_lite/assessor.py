@@ -1,5 +1,6 @@
-"""The assessor learns labels from meta-features. The guard covers what it never saw."""
+"""The assessor learns labels from meta-features, and then gives each query a level and a risk."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -11,11 +12,13 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
+from ecm_lite.guard import apply_guard
+from ecm_lite.inputs.seeding import seeded
 from ecm_lite.labels import CAUTIONED, LEVELS, NOT_TRUSTED, TRUSTED
-from ecm_lite.seeding import seeded
 
 SVM_MAX_RECORDS = 4000  # an SVM's cost grows at least with the square of its training set
 TREE_MAX_RECORDS = 10_000  # what each tree of the forest draws
+FEW_RECORDS = 10
 
 
 class LabelAssessor(Pipeline):
@@ -23,7 +26,8 @@ class LabelAssessor(Pipeline):
 
     def judge(self, table: ArrayLike, excess: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return each query's level and risk, given how far it is beyond the guard's reach."""
-        return apply_guard(*predict_levels(self, table), excess)
+        levels, risk = predict_levels(self, table)
+        return apply_guard(levels, risk, excess)
 
 
 def fit_assessor(
@@ -78,6 +82,17 @@ def fit_assessor(
     return LabelAssessor(steps).fit(table, labels)
 
 
+def warn_if_thin(labels: np.ndarray) -> None:
+    """Warn when the assessor has too few examples of the worst label to learn from."""
+    n_worst = np.count_nonzero(labels == labels.max())
+    if n_worst < FEW_RECORDS:
+        warnings.warn(
+            f"Only {n_worst} rehearsed errors have the worst label, too few to learn it well. "
+            "Bring more rows, or lower the upper cut-off.",
+            stacklevel=4,
+        )
+
+
 def label_weights(labels: np.ndarray) -> dict[int, float]:
     """Weight each label by the root of its rarity. With none, rare labels would be ignored."""
     classes, counts = np.unique(labels, return_counts=True)
@@ -121,30 +136,3 @@ def predict_levels(model: Pipeline, table: ArrayLike) -> tuple[np.ndarray, np.nd
     else:  # one for each label
         towards_worse = margins[:, NOT_TRUSTED] - margins[:, TRUSTED]
     return levels, 2 * expit(towards_worse)
-
-
-def apply_guard(
-    levels: np.ndarray, risk: np.ndarray, excess: np.ndarray, top_risk: float = NOT_TRUSTED
-) -> tuple[np.ndarray, np.ndarray]:
-    """Overrule the assessor for queries further from the data than rehearsal went.
-
-    Parameters
-    ----------
-    levels, risk : ndarray
-        The assessor's answers.
-    excess : ndarray
-        Each query's distance from the training rows, less the reach.
-    top_risk : float, default=2
-        The highest risk that the assessor can give. Guarded queries rank above it.
-
-    Returns
-    -------
-    levels, risk : ndarray
-
-    Examples
-    --------
-    >>> apply_guard(np.array([0, 0]), np.array([0.1, 0.1]), excess=np.array([-1.0, 0.5]))
-    (array([0, 2]), array([0.1, 3.1]))
-    """
-    beyond = excess > 0
-    return np.where(beyond, NOT_TRUSTED, levels), risk + beyond * top_risk * (1 + excess)

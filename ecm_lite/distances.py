@@ -13,8 +13,42 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.svm import SVR, NuSVR
 from sklearn.utils import check_array
 
+from ecm_lite.inputs.encoding import Encoder
+from ecm_lite.inputs.regressors import CheckedDistance
+
 Pairwise = Callable[[np.ndarray, np.ndarray], np.ndarray]
-ENOUGH_ROWS = 3  # one or two rows may be mistakes, so the guard believes nothing that only they say
+
+
+class Standardiser:
+    """Put every column on one scale, which is learnt from the training rows X.
+
+    A number becomes its distance from the mean, in standard deviations. A blank becomes 0 and
+    sets a flag. Text has a flag for each category. The last column is 0, except in a row with a
+    value that training never showed: that row is far from all, but keeps its natural neighbours.
+
+    Examples
+    --------
+    >>> Standardiser([[0], [10]]).transform([[5], [20]])
+    array([[0., 0.],
+           [3., 0.]])
+    """
+
+    def __init__(self, X: Any) -> None:
+        self.encoder = Encoder(X)
+        self.centres = self.spreads = np.empty(0)
+        if self.encoder.measured:
+            scaler = StandardScaler().fit(self.encoder.encode(X).numbers)
+            self.centres, self.spreads = scaler.mean_, scaler.scale_
+        self.far = 0.0  # no training row needs it
+        widths = np.ptp(self.transform(X)[:, :-1], axis=0)
+        self.far = np.linalg.norm(widths) + 1  # further than any two training rows are apart
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Return one row of standardised numbers for each row of X."""
+        numbers, flags, unseen = self.encoder.encode(X)
+        scaled = np.nan_to_num((numbers - self.centres) / self.spreads)
+        last_column = np.where(unseen.any(axis=1), self.far, 0)
+        return np.column_stack([scaled, flags, last_column])
 
 
 @dataclass
@@ -47,6 +81,14 @@ class Distance:
         return length
 
 
+def distance_for_table(distance: str | Pairwise, standardiser: Standardiser) -> str | Pairwise:
+    """With text, "auto" is Euclidean: the regressor's own encoder may hide a new category."""
+    encoder = standardiser.encoder
+    if callable(distance):
+        return CheckedDistance(distance, len(encoder.measured), encoder.has_blanks.sum())
+    return "euclidean" if encoder.text else distance
+
+
 def fit_distance(distance: str | Pairwise, regressor: Any, X: Any) -> Distance:
     """Choose the distance for a regressor that was fitted on X.
 
@@ -74,37 +116,34 @@ def fit_distance(distance: str | Pairwise, regressor: Any, X: Any) -> Distance:
     """
     if callable(distance):
         return Distance("custom", pairwise=distance)
+    if distance == "euclidean":
+        return Distance("euclidean")
     steps, core = _unwrap(regressor)
     is_rbf = isinstance(core, SVR | NuSVR) and core.kernel == "rbf"
-    importances = getattr(core, "feature_importances_", None)
-    if distance == "euclidean" or not (is_rbf or importances is not None or hasattr(core, "coef_")):
+    strengths: Any
+    name, strengths = "importances", getattr(core, "feature_importances_", None)
+    if strengths is None:
+        name, strengths = "coefficients", getattr(core, "coef_", None)
+    if strengths is None and not is_rbf:
         return Distance("euclidean")
     inputs = _through(steps, X)
     if issparse(inputs):
         return Distance("euclidean")
 
     as_array = FunctionTransformer(partial(check_array, dtype=float, ensure_all_finite=False))
-    scaler = StandardScaler().fit(inputs := as_array.transform(inputs))
+    inputs = as_array.transform(inputs)
+    scaler = StandardScaler().fit(inputs)
     steps = [*steps, as_array, scaler]
     if is_rbf:
         return Distance("kernel", np.sqrt(_gamma(core, inputs)) * scaler.scale_, steps)
-    strengths = np.abs(np.ravel(core.coef_ if importances is None else importances))
-    if len(strengths) != inputs.shape[1] or not np.nan_to_num(strengths).any():
+    strengths = np.nan_to_num(np.abs(np.ravel(strengths)))
+    if len(strengths) != inputs.shape[1] or not strengths.any():
         return Distance("euclidean")  # the regressor has no opinion on its inputs
-    if importances is None:
-        name, weights = "coefficients", np.nan_to_num(strengths * scaler.scale_)
+    if name == "coefficients":
+        weights = np.nan_to_num(strengths * scaler.scale_)  # the effect of one standard deviation
     else:
-        name, weights = "importances", np.sqrt(strengths)
+        weights = np.sqrt(strengths)
     return Distance(name, weights / np.sqrt(np.mean(weights**2)), steps)
-
-
-def usual_spread(values: np.ndarray) -> float:
-    """Measure how far values stray from their median, leaving out the wildest 5%. 0 if constant."""
-    gaps = np.sort(np.abs(values - np.median(values)))
-    gaps = gaps[gaps > 1e-14 * np.abs(np.median(values))]  # so that a rare 0/1 flag has a spread
-    if len(gaps) < ENOUGH_ROWS:
-        return 0.0
-    return float(gaps[min(int(0.95 * (len(gaps) - 1)), len(gaps) - ENOUGH_ROWS)])
 
 
 def _unwrap(model: Any) -> tuple[list[Any], Any]:

@@ -1,24 +1,38 @@
 """The estimator that joins the stages."""
 
+import warnings
 from collections.abc import Sequence
 from copy import copy
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.utils.validation import check_is_fitted
+from sklearn.base import BaseEstimator, MetaEstimatorMixin, RegressorMixin, is_regressor
+from sklearn.utils import Tags, get_tags
+from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping
+from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data
 
-from ecm_lite.distances import Pairwise
+from ecm_lite._compat.pickles import Upgradable
+from ecm_lite.assessor import fit_assessor, warn_if_thin
+from ecm_lite.challengers import Challengers
+from ecm_lite.distances import Pairwise, Standardiser
 from ecm_lite.explanation import Explanation, Findings, explain_rows
-from ecm_lite.inputs import checks, settings
-from ecm_lite.inputs.cuts import draw_cuts
-from ecm_lite.inputs.wrapper import RegressorWrapper
+from ecm_lite.guard import Guard, find_reach
+from ecm_lite.inputs import checks, regressors, traps
+from ecm_lite.inputs.routing import route_arguments
+from ecm_lite.inputs.seeding import seeded
+from ecm_lite.inputs.settings import check_settings
 from ecm_lite.labels import above_noise, as_names, error_thresholds, label_errors
 from ecm_lite.meta_features import SIX, MetaFeature, meta_feature_table
-from ecm_lite.rehearsal import rehearse
+from ecm_lite.rehearsal import TrainedModel, rehearse
+from ecm_lite.risk_assessor import RiskAssessor, forecast_column
+from ecm_lite.splitters import draw_cuts
+
+RETUNABLE = ("n_neighbors", "cutoffs", "assessor", "guard", "meta_feature_functions")
 
 
-class EmpiricalConfidenceRegressor(RegressorWrapper):
+class EmpiricalConfidenceRegressor(Upgradable, MetaEstimatorMixin, RegressorMixin, BaseEstimator):
     """Wrap a regressor, and mark each prediction Trusted, Cautioned or Not trusted.
 
     Parameters
@@ -49,7 +63,7 @@ class EmpiricalConfidenceRegressor(RegressorWrapper):
     progress : bool, default=False
         Whether `fit` shows a progress bar.
     random_state : int or None, default=0
-        Seeds the cuts, the assessor, and any part of the regressor that has no seed.
+        Seeds the cuts, the assessor, and any splitter or part of the regressor that has no seed.
 
     Attributes
     ----------
@@ -74,6 +88,8 @@ class EmpiricalConfidenceRegressor(RegressorWrapper):
     0        10.0      Trusted
     1       100.0  Not trusted
     """
+
+    __metadata_request__fit = {"groups": True}  # noqa: RUF012 (scikit-learn's spelling)
 
     def __init__(
         self,
@@ -125,31 +141,79 @@ class EmpiricalConfidenceRegressor(RegressorWrapper):
         self
         """
         with checks.all_or_nothing(self):
-            self._seed = settings.check(self)
-            rows, self._layout = checks.training_rows(self, X, y, groups, fit_params)
-            # 1. Cut the rows many times, at random and along projections.
-            cuts = draw_cuts(self.splitter, rows, groups, self._seed, self.n_neighbors)
-            # 2. Rehearse: fit on each base, and record each validation row's clues and error.
-            train = settings.trainer(self, rows, cuts)
-            self.rehearsal_ = rehearse(train, rows, cuts, self.n_jobs, self.progress)
-            # 3. Label the errors, and 4. train the assessor on them.
-            self._train(self._label())
-            # 5. Get ready to assess: fit on all rows, and note where the guard starts.
-            self._model, self.reach_ = train(rows), self.rehearsal_.reach()
-            self.estimator_ = self._model.regressor.regressor_
-        checks.warn_of_traps(self, rows, groups)
+            check_settings(self.get_params(deep=False))
+            regressors.check_regressor(self.estimator)
+            traps.warn_if_reordered(X, y)
+            X = validate_data(self, checks.check_features(X), skip_check_array=True)
+            y = checks.check_target(y, len(X))
+            if fit_params or groups is not None:
+                fit_params = route_arguments(self.estimator, fit_params, groups)
+            self._columns, self._index = checks.columns_of(X), checks.index_of(X)
+            self._seed = _one_seed(self.random_state)
+            self._rehearse(X, y, groups, fit_params)
+            self._label_and_train()
+            self.reach_ = find_reach(self.rehearsal_.remoteness, self.rehearsal_.row)
+            self._guard = Guard(X, self.reach_)
+        notes = traps.table_traps(X, y, groups, self._model.standardiser.encoder.text)
+        for note in notes + traps.lost_fit_notes(self.estimator, X, self._model.predictions):
+            warnings.warn(note, stacklevel=2)
         return self
 
-    def _label(self) -> np.ndarray:
-        errors, noise = self.rehearsal_.errors, self.rehearsal_.noise
-        self.thresholds_ = above_noise(error_thresholds(errors, self.cutoffs), noise)
-        return label_errors(errors, self.thresholds_)
+    def _rehearse(self, X: Any, y: np.ndarray, groups: Any, fit_params: dict[str, Any]) -> None:
+        # 1. Cut the rows many times, at random and along projections.
+        cuts, made_by = draw_cuts(self.splitter, X, y, groups, self._seed)
+        smallest_base = min(len(base) for base, _ in cuts)
+        checks.check_base_size(smallest_base, self.n_neighbors, len(y))
+        wanted = max(self.n_neighbors, self.max_neighbors)  # so that `retune` can raise k
+        standardiser = Standardiser(X)
+        settings: dict[str, Any] = {"k": min(wanted, smallest_base), "distance": self.distance}
+        settings["standardiser"] = standardiser
+        if self.challengers:
+            challengers = Challengers([seeded(each, self._seed) for each in self.challengers])
+            settings["challengers"] = challengers.tuned_to(standardiser.transform(X)[:, :-1], y)
 
-    def _train(self, labels: np.ndarray) -> None:
-        # Kept apart from the parameters, so that set_params cannot put them out of step.
+        # The model for new queries comes first, so that a broken regressor fails on all the rows.
+        regressor = seeded(self.estimator, self._seed)
+        arguments = regressors.take_arguments(fit_params, np.arange(len(y)), len(y))
+        self._model = TrainedModel(regressor, X, y, fit_params=arguments, **settings)
+        self.estimator_ = self._model.regressor
+        # 2. Rehearse: fit on each base, and record each validation row's neighbours and error.
+        self.rehearsal_ = rehearse(
+            regressor, X, y, cuts, made_by, fit_params, self.n_jobs, self.progress, **settings
+        )
+
+    def _label_and_train(self) -> None:
+        # 3. Label the errors by the cut-offs.
+        records = self.rehearsal_
+        thresholds = error_thresholds(records.errors, self.cutoffs)
+        self.thresholds_ = above_noise(thresholds, records.noise)
+        labels = label_errors(records.errors, self.thresholds_)
+
+        # 4. Train the assessor. k and the functions are copied, as set_params may change them.
         self._k, self._functions = self.n_neighbors, tuple(self.meta_feature_functions or SIX)
-        self._table = meta_feature_table(self.rehearsal_.near.nearest(self._k), self._functions)
-        self.assessor_ = settings.train_assessor(self, self._table, labels)
+        near = records.near.nearest(self._k)
+        self._table = meta_feature_table(near, self._functions)
+        self.assessor_: Any
+        if self.assessor in ("forest", "svm") or not is_regressor(self.assessor):
+            warn_if_thin(labels)
+            self.assessor_ = fit_assessor(self._table, labels, self.assessor, self._seed)
+        else:
+            forecast = forecast_column(self._functions, near)
+            self.assessor_ = RiskAssessor(
+                self.assessor, self._table, forecast, records, self.cutoffs, self._seed
+            )
+
+    def _examine(self, X: Any) -> Findings:
+        # 5. Assess: describe the queries, and ask the assessor and the guard.
+        near, neighbour_rows = self._model.describe(X)
+        near = near.nearest(self._k)
+        table = meta_feature_table(near, self._functions).set_axis(checks.index_of(X))
+        excess = self._guard.excess(X) if self.guard else np.zeros(len(X))
+        levels, risk = self.assessor_.judge(table, excess)
+        verdicts = {"prediction": near.prediction, "level": as_names(levels), "risk": risk}
+        return Findings(
+            near, neighbour_rows, table, excess > 0, pd.DataFrame(verdicts, table.index)
+        )
 
     def retune(self, **changes: Any) -> Self:
         """Return a copy with other settings, without refitting any regressor.
@@ -174,14 +238,23 @@ class EmpiricalConfidenceRegressor(RegressorWrapper):
         True
         """
         check_is_fitted(self)
-        retuned = settings.changed(copy(self), changes)
-        retuned._train(retuned._label())
+        if others := sorted(set(changes) - set(RETUNABLE)):
+            allowed = ", ".join(RETUNABLE)
+            raise ValueError(f"retune can change only {allowed}. For {others}, fit a new model.")
+        retuned = copy(self).set_params(**changes)
+        check_settings(retuned.get_params(deep=False))
+        if retuned.n_neighbors > (kept := self.rehearsal_.near.distances.shape[1]):
+            raise ValueError(
+                f"This model kept {kept} neighbours. For n_neighbors={retuned.n_neighbors}, fit "
+                "again with a larger max_neighbors, and enough rows for every base to hold them."
+            )
+        retuned._label_and_train()
         return retuned
 
     def predict(self, X: Any) -> np.ndarray:
         """Return the regressor's own predictions. An ECM never changes them."""
-        check_is_fitted(self)
-        return self._model.regressor.predict(self._layout.checked(self, X))
+        X = self._checked(X)
+        return regressors.predict(self.estimator_, X)
 
     def assess(self, X: Any) -> pd.DataFrame:
         """Predict, and say how far to trust each prediction.
@@ -197,11 +270,11 @@ class EmpiricalConfidenceRegressor(RegressorWrapper):
             On X's index: `prediction`, `level` (an ordered categorical) and `risk` (higher means
             a larger expected error).
         """
-        return self._examine(X).verdicts
+        return self._examine(self._checked(X)).verdicts
 
     def meta_features(self, X: Any) -> pd.DataFrame:
         """Return the unscaled meta-features of each row, on X's index."""
-        return self._examine(X).table
+        return self._examine(self._checked(X)).table
 
     def explain(self, X: Any) -> Explanation:
         """Give the neighbours, the unusual meta-features and a sentence, for a few rows.
@@ -223,17 +296,30 @@ class EmpiricalConfidenceRegressor(RegressorWrapper):
         >>> why.sentence[:34], why.neighbours["row"].tolist()
         ('The prediction 500 is Not trusted:', [99, 98, 97, 96, 95])
         """
-        return explain_rows(self._examine(X), self._table, self._functions, self._layout)
+        X = self._checked(X)
+        new_values = pd.DataFrame(self._guard.new_values(X), columns=self._columns)
+        return explain_rows(self._examine(X), new_values, self._table, self._functions, self._index)
 
-    def _examine(self, X: Any) -> Findings:
-        """Describe the queries, ask the assessor, and apply the guard."""
+    def _checked(self, X: Any) -> Any:
         check_is_fitted(self)
-        queries = self._layout.rows(self._layout.checked(self, X))
-        near, found = self._model.describe(queries)
-        near, index = near.nearest(self._k), checks.index_of(queries.X)
-        table = meta_feature_table(near, self._functions).set_axis(index)
-        excess = self._model.remoteness(queries) - self.reach_
-        excess = np.where(queries.unseen.any(axis=1), excess.clip(1), excess) * self.guard
-        levels, risk = self.assessor_.judge(table, excess)
-        verdicts = {"prediction": near.prediction, "level": as_names(levels), "risk": risk}
-        return Findings(queries, near, found, table, excess > 0, pd.DataFrame(verdicts, index))
+        X = checks.check_features(X)
+        checks.check_columns(checks.columns_of(X), self._columns)
+        return validate_data(self, X, reset=False, skip_check_array=True)
+
+    def get_metadata_routing(self) -> MetadataRouter:
+        """Ask for `groups`, and for whatever the regressor's own `fit` asks for."""
+        mapping = MethodMapping().add(caller="fit", callee="fit")
+        router = MetadataRouter(owner=self).add_self_request(self)
+        return router.add(estimator=self.estimator, method_mapping=mapping)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = get_tags(self.estimator).input_tags.allow_nan
+        return tags
+
+
+def _one_seed(random_state: Any) -> int:
+    """Settle on one number, so that `retune` repeats what `fit` drew."""
+    if isinstance(random_state, Integral):
+        return int(random_state)
+    return int(check_random_state(random_state).randint(2**31 - 1))

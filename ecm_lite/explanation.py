@@ -2,15 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from textwrap import fill
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ecm_lite.inputs.checks import Layout
 from ecm_lite.meta_features import MetaFeature, Neighbourhood, name_of
-from ecm_lite.rows import Rows
 
 UNUSUAL = 0.90  # above this share of the rehearsed values, a meta-feature is worth a mention
 
@@ -19,7 +18,6 @@ UNUSUAL = 0.90  # above this share of the rehearsed values, a meta-feature is wo
 class Findings:
     """All that was found out about some queries, on the way to their `verdicts`."""
 
-    queries: Rows
     near: Neighbourhood
     neighbour_rows: np.ndarray
     table: pd.DataFrame
@@ -57,11 +55,14 @@ class Explanation:
 
 
 def explain_rows(
-    found: Findings, rehearsed: pd.DataFrame, functions: Sequence[MetaFeature], layout: Layout
+    found: Findings,
+    new_values: pd.DataFrame,
+    rehearsed: pd.DataFrame,
+    functions: Sequence[MetaFeature],
+    training_index: pd.Index,
 ) -> Explanation:
-    """Explain each query, given the meta-features of the rehearsed records."""
+    """Explain each query, given its cells that the guard finds new, and the rehearsed records."""
     verdicts, near = found.verdicts, found.near
-    columns = layout.columns or range(found.queries.unseen.shape[1])
     sentences, unusual, k = [], [], near.distances.shape[1]
     names, values = found.table.columns.tolist(), found.table.to_numpy()
     ranks = map(np.searchsorted, np.sort(rehearsed.to_numpy().T), values.T)
@@ -75,12 +76,12 @@ def explain_rows(
             for j in high
             if names[j] in words  # numbered columns have no words of their own
         ]
-        new_columns = [columns[j] for j in np.flatnonzero(found.queries.unseen[i])]
+        new_columns = new_values.columns[new_values.iloc[i].to_numpy()].tolist()
         opening = f"The prediction {prediction:.4g} is {level}"
         sentences.append(opening + _why(level, reasons[:3], found.guarded[i], new_columns))
     neighbours = {
         "query": verdicts.index.to_flat_index().repeat(k),
-        "row": layout.index.to_flat_index().to_numpy()[found.neighbour_rows[:, :k].ravel()],
+        "row": training_index.to_flat_index().to_numpy()[found.neighbour_rows[:, :k].ravel()],
         "distance": near.distances.ravel(),
         "weight": near.weights.ravel(),
         "target": near.targets.ravel(),
@@ -109,6 +110,8 @@ def _why(level: str, reasons: list[str], guarded: bool, unseen: list[Any]) -> st
 
 def _in_words(function: MetaFeature) -> str:
     """Put a meta-feature in words, by its docstring."""
+    if isinstance(function, partial):
+        return _in_words(function.func)
     summary = (function.__doc__ or name_of(function)).strip().splitlines()[0]
     words = summary.split(": ", 1)[-1].rstrip(".")
     return words[:1].lower() + words[1:]

@@ -4,9 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, DTypeLike
-
-from ecm_lite.distances import usual_spread
+from numpy.typing import ArrayLike
 
 LEVELS = ("Trusted", "Cautioned", "Not trusted")
 TRUSTED, CAUTIONED, NOT_TRUSTED = range(3)
@@ -69,14 +67,7 @@ def as_names(codes: ArrayLike) -> pd.Categorical:
     return pd.Categorical.from_codes(codes, LEVELS, ordered=True)
 
 
-def rounding_noise(y: np.ndarray, prediction_type: DTypeLike) -> float:
-    """Return the size below which an error is only floating-point noise."""
-    step = max(float(np.finfo(np.result_type(each, "f4")).eps) for each in (y, prediction_type))
-    size = abs(float(np.median(y)))
-    # The last digit of a typical target, and the few digits of its spread that arithmetic loses.
-    return step * size + max(step**0.75, 1e-9) * (usual_spread(y) or size * (np.ptp(y) == 0))
-
-
 def above_noise(thresholds: np.ndarray, noise: float) -> np.ndarray:
     """Raise thresholds just enough that rounding noise is not ranked."""
-    return np.maximum(thresholds + np.minimum(noise, thresholds / 1000), noise)
+    margin = np.minimum(noise, thresholds / 1000)  # so that errors which tie get one label
+    return np.maximum(thresholds + margin, noise)

@@ -5,6 +5,7 @@ Each takes a `Neighbourhood` and returns one number for each query.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -59,7 +60,8 @@ class Neighbourhood:
         """Inverse distances that sum to 1. Neighbours at distance zero share all the weight."""
         touching = self.distances == 0
         inverse = 1 / np.where(touching, 1, self.distances)
-        inverse = np.where(touching.any(axis=1, keepdims=True), touching, inverse)
+        any_touching = touching.any(axis=1, keepdims=True)
+        inverse = np.where(any_touching, touching, inverse)
         return inverse / inverse.sum(axis=1, keepdims=True)
 
     def nearest(self, k: int) -> Self:
@@ -117,7 +119,7 @@ SIX = (
 
 
 def original_features(near: Neighbourhood) -> np.ndarray:
-    """The query's own standardised features: the slides' baseline uses these and no more."""
+    """The query's own standardised features: the talk's baseline uses these and no more."""
     return near.query
 
 
@@ -162,4 +164,6 @@ def meta_feature_table(near: Neighbourhood, functions: Sequence[MetaFeature] = S
 
 def name_of(function: MetaFeature) -> str:
     """Return the name under which a meta-feature's column appears."""
+    if isinstance(function, partial):
+        return name_of(function.func)
     return getattr(function, "__name__", type(function).__name__)

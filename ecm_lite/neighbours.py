@@ -43,7 +43,8 @@ class NeighbourSearch:
 
     def find(self, queries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the distances and the positions of the neighbours, nearest first."""
-        distances, found = self._find(queries, len(self.points) if self.pairwise else self.k + 2)
+        n_candidates = len(self.points) if self.pairwise else self.k + 2
+        distances, found = self._find(queries, n_candidates)
         return distances, self.rows[found]
 
     def _find(self, queries: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:

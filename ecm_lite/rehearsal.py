@@ -1,7 +1,7 @@
 """Rehearse on each cut: fit on the base, predict the rest, and record what happened."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,45 +9,56 @@ import pandas as pd
 from sklearn.utils.parallel import Parallel, delayed
 from tqdm.auto import tqdm
 
-from ecm_lite.distances import ENOUGH_ROWS, Pairwise, fit_distance
-from ecm_lite.labels import rounding_noise
+from ecm_lite.distances import Pairwise, Standardiser, distance_for_table, fit_distance
+from ecm_lite.guard import GuardScale, Remoteness, usual_spread
+from ecm_lite.inputs.regressors import fit_copy, naming_the_cut, predict, take, take_arguments
 from ecm_lite.meta_features import Neighbourhood
 from ecm_lite.neighbours import NeighbourSearch
-from ecm_lite.rows import Rows
 from ecm_lite.splitters import Cut
 
 
 class TrainedModel:
-    """A regressor fitted on some rows, which remembers those rows as possible neighbours."""
+    """A copy of a regressor, fitted on X and y, which keeps those rows as possible neighbours."""
 
     def __init__(
-        self, rows: Rows, regressor: Any, k: int, distance: str | Pairwise, challengers: Any
+        self,
+        regressor: Any,
+        X: Any,
+        y: np.ndarray,
+        k: int = 5,
+        distance: str | Pairwise = "auto",
+        standardiser: Standardiser | None = None,
+        challengers: Any = None,
+        fit_params: dict[str, Any] | None = None,
     ) -> None:
-        self.regressor = regressor.trained_on(rows)
-        self.targets, self.predictions = rows.y, self.regressor.predict(rows.X)
-        self.distance = fit_distance(distance, self.regressor, rows.X)
-        points = self.distance.points(rows.X, rows.standardised)
+        self.regressor = fit_copy(regressor, X, y, fit_params or {})
+        self.targets = y
+        self.predictions = predict(self.regressor, X)
+        self.standardiser = standardiser or Standardiser(X)
+        distance = distance_for_table(distance, self.standardiser)
+        self.distance = fit_distance(distance, self.regressor, X)
+        standardised = self.standardiser.transform(X)
+        points = self.distance.points(X, standardised)
         self.search = NeighbourSearch(points, k, self.distance.pairwise)
-        self.plain_search = NeighbourSearch(rows.robust, min(ENOUGH_ROWS, len(rows.y)))
-        self.challengers = challengers.trained_on(rows)
+        self.challengers = challengers.trained_on(standardised[:, :-1], y) if challengers else None
 
-    def describe(self, queries: Rows) -> tuple[Neighbourhood, np.ndarray]:
-        """Predict for the queries, and return their neighbourhood and its row positions."""
-        prediction = self.regressor.predict(queries.X)
-        lengths, found = self.search.find(self.distance.points(queries.X, queries.standardised))
+    def describe(self, X: Any) -> tuple[Neighbourhood, np.ndarray]:
+        """Predict for queries, and return their neighbourhood and the neighbours' positions."""
+        prediction = predict(self.regressor, X)
+        standardised = self.standardiser.transform(X)
+        lengths, found = self.search.find(self.distance.points(X, standardised))
         near = Neighbourhood(
             prediction=prediction.astype(float),
             distances=self.distance.from_ruler(lengths),
             targets=self.targets[found].astype(float),
             fitted=self.predictions[found].astype(float),
-            query=queries.features,
-            **self.challengers.opinions(queries),
+            query=standardised[:, :-1],
+            challengers=np.empty((len(found), 0)),
+            doubts=np.empty((len(found), 0)),
         )
+        if self.challengers:
+            near = replace(near, **self.challengers.opinions(near.query))
         return near, found
-
-    def remoteness(self, queries: Rows) -> np.ndarray:
-        """Measure the plain distance to the third nearest row, which no weight or kernel hides."""
-        return self.plain_search.find(queries.robust)[0][:, -1].round(5)
 
 
 @dataclass(frozen=True)
@@ -58,10 +69,8 @@ class Rehearsal:
     ----------
     near : Neighbourhood
         Each record's neighbours in its own base, at the largest k kept.
-    errors : ndarray
-        Its absolute error.
-    remoteness : ndarray
-        Its distance to the third nearest base row, on the guard's scale.
+    errors, remoteness : ndarray
+        Its absolute error, and its distance from its base as the guard measures it.
     row, cut, splitter : ndarray of int
         Its position in the training set, its cut, and which splitter made that cut.
     noise : float
@@ -76,36 +85,65 @@ class Rehearsal:
     splitter: np.ndarray
     noise: float
 
-    def reach(self) -> float:
-        """Go a third further than 95% of the rows ever were from their base."""
-        furthest = pd.Series(self.remoteness).groupby(self.row).max()
-        return 4 / 3 * float(furthest.quantile(0.95, interpolation="lower"))
-
 
 def rehearse(
-    train: Callable[[Rows], TrainedModel],
-    rows: Rows,
-    cuts_by_splitter: list[list[Cut]],
+    regressor: Any,
+    X: Any,
+    y: Any,
+    cuts: Sequence[Cut],
+    made_by: Sequence[int] | None = None,
+    fit_params: dict[str, Any] | None = None,
     n_jobs: int | None = None,
     progress: bool = False,
+    **settings: Any,
 ) -> Rehearsal:
-    """Run every cut and pool the records."""
+    """Run every cut and pool the records. `settings`, such as k, go to each `TrainedModel`.
+
+    Examples
+    --------
+    >>> from sklearn.linear_model import LinearRegression
+    >>> X, y = np.arange(8.0).reshape(-1, 1), np.array([0, 1, 2, 3, 4, 5, 7, 10])
+    >>> rehearse(LinearRegression(), X, y, cuts=[([0, 1, 2, 3, 4, 5], [6, 7])]).errors.round()
+    array([1., 3.])
+    """
+    y, cuts = np.asarray(y), list(cuts)
+    # Both scales come from all the rows, so that distances in different cuts can be compared.
+    settings = {"standardiser": Standardiser(X)} | settings
+    guard_points = GuardScale(X).transform(X)
 
     def run(base: np.ndarray, validation: np.ndarray) -> tuple[Neighbourhood, np.ndarray, Any]:
-        model, queries = train(rows[base]), rows[validation]
-        return model.describe(queries)[0], model.remoteness(queries), model.predictions.dtype
+        arguments = take_arguments(fit_params or {}, base, len(y))
+        with naming_the_cut(len(base)):
+            model = TrainedModel(
+                regressor, take(X, base), y[base], fit_params=arguments, **settings
+            )
+            near, _ = model.describe(take(X, validation))
+        remoteness = Remoteness(guard_points[base]).of(guard_points[validation])
+        return near, remoteness, model.predictions.dtype
 
-    cuts = [cut for each in cuts_by_splitter for cut in each]
     running = Parallel(n_jobs=n_jobs, return_as="generator")(delayed(run)(*cut) for cut in cuts)
     shown = tqdm(running, "Rehearsing", len(cuts), unit="cut", disable=not progress)
     nears, remoteness, types = zip(*shown, strict=True)
-    row = np.concatenate([validation for _, validation in cuts])
-    cut = np.repeat(range(len(cuts)), [len(validation) for _, validation in cuts])
-    splitter = np.repeat(range(len(cuts_by_splitter)), [len(e) for e in cuts_by_splitter])[cut]
-    remote = np.concatenate(remoteness)
+
+    sizes = [len(validation) for _, validation in cuts]
+    records = pd.DataFrame({"row": np.concatenate([validation for _, validation in cuts])})
+    records["cut"] = np.repeat(range(len(cuts)), sizes)
+    records["splitter"] = 0 if made_by is None else np.repeat(made_by, sizes)
+    records["remoteness"] = np.concatenate(remoteness)
     # The easiest splitter comes first, so that the order in which they were listed cannot matter.
-    order = np.argsort(pd.Series(remote).groupby(splitter).transform("mean").array, kind="stable")
-    pooled = {key: np.concatenate([vars(e)[key] for e in nears])[order] for key in vars(nears[0])}
-    remote, row, cut, splitter = (each[order] for each in (remote, row, cut, splitter))
-    near, noise = Neighbourhood(**pooled), rounding_noise(rows.y, types[0])
-    return Rehearsal(near, np.abs(near.prediction - rows.y[row]), remote, row, cut, splitter, noise)
+    difficulty = records.groupby("splitter")["remoteness"].transform("mean")
+    order = np.argsort(difficulty.to_numpy(), kind="stable")
+    columns = {name: records[name].to_numpy()[order] for name in records}
+    pooled = {name: np.concatenate([vars(near)[name] for near in nears]) for name in vars(nears[0])}
+    near = Neighbourhood(**{name: values[order] for name, values in pooled.items()})
+    errors = np.abs(near.prediction - y[columns["row"]])
+    return Rehearsal(near, errors, noise=rounding_noise(y, types[0]), **columns)
+
+
+def rounding_noise(y: np.ndarray, prediction_type: Any) -> float:
+    """Add the last digit of a typical target to the digits of its spread that arithmetic loses."""
+    float_types = [np.result_type(each, "f4") for each in (y, prediction_type)]
+    step = max(float(np.finfo(each).eps) for each in float_types)
+    size = abs(float(np.median(y)))
+    spread = usual_spread(y) if np.ptp(y) > 0 else size
+    return step * size + max(step**0.75, 1e-9) * spread

@@ -1,55 +1,129 @@
-"""Cut the training rows into a base, to fit on, and a validation part, to make errors on.
+"""Cut the training rows into a base, to fit on, and a validation part, to make errors on."""
 
-`groups` numbers each row's group from 0, and a group is never divided. Ordinarily each row is its
-own group. `RandomSplitter` and `ProjectionSplitter` offer these cuts as cross-validators.
-"""
-
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
+from sklearn.model_selection import BaseCrossValidator
 
-Cut = tuple[np.ndarray, np.ndarray]
+from ecm_lite.distances import Standardiser
+from ecm_lite.inputs.checks import check_cuts, number_groups
+from ecm_lite.inputs.seeding import seeded
+from ecm_lite.inputs.settings import check_counts
+
+Cut = tuple[np.ndarray, np.ndarray]  # the positions of the base, and of the validation part
 
 
-def random_cuts(
-    groups: np.ndarray, folds: Sequence[int] = (3, 5, 10), seed: int | None = 0
-) -> list[Cut]:
-    """Shuffle into h buckets, for each h in `folds`. These rehearse more of the same.
+def draw_cuts(
+    splitters: Any, X: Any, y: Any = None, groups: Any = None, seed: int = 0
+) -> tuple[list[Cut], list[int]]:
+    """Return every splitter's cuts, and the number of the splitter that made each.
 
     Examples
     --------
-    >>> len(random_cuts(np.arange(30)))
+    >>> cuts, made_by = draw_cuts(None, np.random.default_rng(0).normal(size=(50, 2)))
+    >>> made_by.count(0), made_by.count(1)
+    (18, 10)
+    """
+    if splitters is None:
+        splitters = [RandomSplitter(random_state=seed), ProjectionSplitter()]
+    if not isinstance(splitters, list | tuple):
+        splitters = [splitters]
+    cuts, made_by = [], []
+    for number, splitter in enumerate(splitters):
+        drawn = list(seeded(splitter, seed).split(X, y, groups))
+        cuts += drawn
+        made_by += [number] * len(drawn)
+    check_cuts(cuts, number_groups(groups, len(X)))
+    return cuts, made_by
+
+
+class _Splitter(BaseCrossValidator):
+    __metadata_request__split = {"groups": True}  # noqa: RUF012 (scikit-learn's spelling)
+
+    def _in_turn(self, bucket_of_row: np.ndarray) -> Iterator[Cut]:
+        """Hold out each bucket in turn."""
+        for bucket in np.unique(bucket_of_row):
+            held_out = bucket_of_row == bucket
+            yield np.flatnonzero(~held_out), np.flatnonzero(held_out)
+
+
+class RandomSplitter(_Splitter):
+    """Shuffled h-fold cuts for several h. They rehearse rows like the training rows.
+
+    Parameters
+    ----------
+    folds : sequence of int, default=(3, 5, 10)
+        The values of h, each capped at the number of rows, or of groups.
+    random_state : int or None, default=0
+        Seeds the shuffles. With None, an ECM uses its own seed.
+
+    Examples
+    --------
+    >>> RandomSplitter().get_n_splits(np.zeros((30, 1)))
     18
     """
-    random = np.random.default_rng(seed)
-    deals = [random.permutation(groups.max() + 1)[groups] % h for h in folds]
-    return [cut for buckets in deals for cut in _in_turn(buckets)]
+
+    def __init__(self, folds: Sequence[int] = (3, 5, 10), random_state: int | None = 0) -> None:
+        check_counts(folds, 2, f"folds must look like (3, 5, 10), each at least 2. Got {folds!r}.")
+        self.folds = folds
+        self.random_state = random_state
+
+    def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[Cut]:
+        """Yield each cut. A group is never divided. Without groups, each row is its own."""
+        group_of_row = number_groups(groups, len(X))
+        random = np.random.default_rng(self.random_state)
+        for h in self.folds:
+            bucket_of_group = random.permutation(group_of_row.max() + 1) % h
+            yield from self._in_turn(bucket_of_group[group_of_row])
+
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        """Count the cuts. Without X, give the most that there can be."""
+        return sum(self.folds) if X is None else len(list(self.split(X, y, groups)))
 
 
-def projection_cuts(
-    points: np.ndarray, groups: np.ndarray, components: Sequence[int] = (1, 2), n_buckets: int = 5
-) -> list[Cut]:
-    """Cut along principal components. End buckets rehearse extrapolation, inner ones a gap.
+class ProjectionSplitter(_Splitter):
+    """Cuts along principal components. End buckets rehearse extrapolation, inner ones a gap.
+
+    Parameters
+    ----------
+    components : sequence of int, default=(1, 2)
+        The components to sort along, counted from 1. Those beyond the data's rank are skipped.
+    n_buckets : int, default=5
+        Buckets for each component, equal in size as far as groups allow.
 
     Examples
     --------
-    >>> cuts = projection_cuts(np.arange(6.0).reshape(-1, 1), np.arange(6), n_buckets=3)
-    >>> [validation.tolist() for _, validation in cuts]
-    [[0, 1], [2, 3], [4, 5]]
+    >>> X = np.arange(10).reshape(-1, 1)
+    >>> [validation.tolist() for _, validation in ProjectionSplitter().split(X)]
+    [[0, 1], [2, 3], [4, 5], [6, 7], [8, 9]]
     """
-    scores, sizes, cuts = principal_scores(points), np.bincount(groups), []
-    for position in [scores[:, each - 1] for each in components if each <= scores.shape[1]]:
-        order = np.argsort((np.bincount(groups, position) / sizes).round(9), kind="stable")
-        middle_rank = np.empty(len(sizes))
-        middle_rank[order] = np.cumsum(sizes[order]) - sizes[order] / 2
-        cuts += _in_turn((middle_rank * n_buckets // len(groups))[groups])
-    return cuts
 
+    def __init__(self, components: Sequence[int] = (1, 2), n_buckets: int = 5) -> None:
+        check_counts(components, 1, f"components must look like (1, 2). Got {components!r}.")
+        check_counts([n_buckets], 2, f"n_buckets must be 2 or more, such as 5. Got {n_buckets!r}.")
+        self.components = components
+        self.n_buckets = n_buckets
 
-def _in_turn(buckets: np.ndarray) -> list[Cut]:
-    """Hold out each bucket in turn, given the bucket of each row."""
-    held_out = [buckets == bucket for bucket in np.unique(buckets)]
-    return [(np.flatnonzero(~rows), np.flatnonzero(rows)) for rows in held_out]
+    def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[Cut]:
+        """Yield each cut. A group is never divided: it stands at the mean of its rows."""
+        scores = principal_scores(Standardiser(X).transform(X))
+        group_of_row = number_groups(groups, len(X))
+        sizes = np.bincount(group_of_row)
+        for component in self.components:
+            if component > scores.shape[1]:
+                continue
+            positions = np.bincount(group_of_row, scores[:, component - 1]) / sizes
+            order = np.argsort(positions.round(9), kind="stable")
+            middle_rank = np.empty(len(sizes))
+            middle_rank[order] = np.cumsum(sizes[order]) - sizes[order] / 2
+            bucket_of_group = middle_rank * self.n_buckets // len(X)
+            yield from self._in_turn(bucket_of_group[group_of_row])
+
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        """Count the cuts. Without X, give the most that there can be."""
+        most = len(self.components) * self.n_buckets
+        return most if X is None else len(list(self.split(X, y, groups)))
 
 
 def principal_scores(points: np.ndarray) -> np.ndarray:
@@ -59,7 +133,8 @@ def principal_scores(points: np.ndarray) -> np.ndarray:
     rounding noise picks the direction, and the cuts change with the units or the machine.
     """
     covariance = np.atleast_2d(np.cov(points, rowvar=False))
-    variances, directions = np.linalg.eigh(covariance.round(10) + 0.0)
+    variances, directions = np.linalg.eigh(covariance.round(10) + 0.0)  # adding 0 removes -0.0
     directions = directions[:, variances > 1e-8][:, ::-1]
     first_loading = np.argmax(np.abs(directions) > 1e-6, axis=0)
-    return points @ (directions * np.sign(directions[first_loading, range(directions.shape[1])]))
+    signs = np.sign(directions[first_loading, range(directions.shape[1])])
+    return points @ (directions * signs)

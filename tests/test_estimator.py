@@ -1,14 +1,18 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 from sklearn.base import clone
-from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
+from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.tree import DecisionTreeRegressor
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from ecm_lite import LEVELS, RandomSplitter
 from ecm_lite import EmpiricalConfidenceRegressor as ECM
+from ecm_lite._compat.pickles import FORMAT
 from ecm_lite.neighbours import NeighbourSearch
 
 
@@ -126,3 +130,39 @@ def test_explain_searches_no_more_often_than_assess(data, monkeypatch):
     monkeypatch.setattr(NeighbourSearch, "find", lambda *given: searches.append(1) or find(*given))
     ecm.explain(data[0][:1])
     assert len(searches) == 2  # for the neighbours, and for the guard
+
+
+@pytest.mark.filterwarnings("ignore:Only .* rehearsed errors")
+@pytest.mark.parametrize("splitter", [KFold(3, shuffle=True), RandomSplitter((3,), None)])
+def test_a_splitter_with_no_seed_gets_the_ecms(data, splitter):
+    def rows(seed):
+        ecm = ECM(LinearRegression(), splitter=splitter, random_state=seed)
+        return ecm.fit(*data).rehearsal_.row.tolist()
+
+    assert rows(1) == rows(1) != rows(2)
+    assert splitter.random_state is None
+
+
+@pytest.mark.filterwarnings("ignore:Only .* rehearsed errors")
+def test_so_does_a_splitter_inside_the_regressor(data):
+    search = GridSearchCV(Ridge(), {"alpha": [1]}, cv=KFold(2, shuffle=True))
+    ecm = ECM(search, splitter=KFold(2), random_state=4).fit(*data)
+    assert (ecm.estimator_.cv.random_state, search.cv.random_state) == (4, None)
+
+
+def test_explain_looks_through_a_partial(data):
+    def kth_distance(near, k):
+        """How far away one neighbour is."""
+        return near.distances[:, k]
+
+    ecm = ECM(LinearRegression(), meta_feature_functions=[partial(kth_distance, k=2)], guard=False)
+    why = ecm.fit(*data).explain([[9, 9, 9]])
+    assert "how far away one neighbour is" in why.sentence
+    assert why.unusual["meta_feature"].tolist() == ["kth_distance"]
+
+
+def test_a_pickle_carries_its_format_and_a_later_format_is_refused(data):
+    state = ECM(LinearRegression()).fit(*data).__getstate__()
+    assert state["_format"] == FORMAT
+    with pytest.raises(ValueError, match="Upgrade ecm-lite"):
+        ECM(None).__setstate__(state | {"_format": FORMAT + 1})

@@ -11,6 +11,7 @@ from sklearn.preprocessing import OneHotEncoder
 from ecm_lite.course.toys import small_forest
 from ecm_lite.datasets import SHIPPED
 from ecm_lite.evaluation.measures import skill
+from ecm_lite.inputs.traps import looks_like_id
 from ecm_lite.labels import as_names
 
 FLATS = SHIPPED / "data" / "flats.csv"
@@ -25,18 +26,16 @@ def find_leaks(X: pd.DataFrame, y: pd.Series) -> list[str]:
     --------
     >>> X = pd.DataFrame({"id": range(20), "size": [1.5, 2.5] * 10})
     >>> find_leaks(X, X["id"] % 2 + X["id"] % 5)[0]
-    "'id' differs in nearly every row. If it is an id, leave it out."
+    "'id' differs in most rows. If it is an id, leave it out."
     """
     notes, ids = [], []
     for name, column in X.items():
         n_values, is_number = column.nunique(), column.dtype.kind in "iuf"
         if not is_number and column.astype(str).str.match(DATE).mean() > 0.5:
             notes.append(f"{name!r} looks like dates. Turn it into numbers, or leave it out.")
-        elif column.dtype.kind != "f" and n_values > 0.95 * len(X):
+        elif looks_like_id(column, is_text=not is_number):
             ids.append(name)
-            notes.append(f"{name!r} differs in nearly every row. If it is an id, leave it out.")
-        elif not is_number and n_values > 0.5 * len(X):
-            notes.append(f"{name!r} is text that seldom recurs. New values will be Not trusted.")
+            notes.append(f"{name!r} differs in most rows. If it is an id, leave it out.")
         elif not is_number and n_values >= 15:
             notes.append(f"{name!r} has {n_values} different values. Are they groups?")
         if is_number and min(n_values, y.nunique()) > 1 and abs(column.corr(y, "spearman")) > 0.98:

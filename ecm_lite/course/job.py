@@ -12,8 +12,8 @@ from sklearn.model_selection import GroupShuffleSplit
 
 from ecm_lite import recommended
 from ecm_lite.course import capstone
-from ecm_lite.inputs.tables.sheet import Sheet
-from ecm_lite.inputs.tables.writing import write_new
+from ecm_lite.tables.sheet import Sheet
+from ecm_lite.tables.writing import write_new
 
 
 @dataclass(frozen=True)

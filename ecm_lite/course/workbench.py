@@ -14,7 +14,7 @@ from ecm_lite.course.lesson13 import explore_rule
 from ecm_lite.course.machinery import controls
 from ecm_lite.course.machinery import drawing as d
 from ecm_lite.course.machinery.outputs import STOPPED, Picture, as_html, as_table, with_picture
-from ecm_lite.inputs.tables.reading import read_file
+from ecm_lite.tables.reading import read_file
 
 SHOWN_ROWS = 15
 Load = Callable[[str, Callable[[], bytes]], None]

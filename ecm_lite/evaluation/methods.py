@@ -91,7 +91,9 @@ def to_the_letter(ecm: EmpiricalConfidenceRegressor, queries: np.ndarray) -> pd.
 def out_of_fold(ecm: EmpiricalConfidenceRegressor) -> np.ndarray:
     """Return the 10-fold predictions that an ECM with the default splitters made in rehearsal."""
     records = ecm.rehearsal_
-    random = records.splitter == 0
-    # Of the random deals, the one with the most folds comes last.
-    latest = pd.Series(records.near.prediction[random]).groupby(records.row[random]).last()
-    return latest.to_numpy()
+    table = pd.DataFrame({"row": records.row, "prediction": records.near.prediction})
+    table["n_held_out"] = np.bincount(records.cut)[records.cut]
+    random = table[records.splitter == 0]
+    # The more folds a deal has, the fewer rows each of its cuts holds out.
+    from_most_folds = random.groupby("row")["n_held_out"].idxmin()
+    return random.loc[from_most_folds, "prediction"].to_numpy()

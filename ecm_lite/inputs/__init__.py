@@ -1,1 +1,1 @@
-"""The edge: check, encode, read and save what users bring. No stage imports it."""
+"""Check and encode what users bring. Nothing here decides a level, or imports a stage."""

@@ -1,10 +1,8 @@
 """Check the user's data, so that the stages can trust their arguments."""
 
-import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from copy import deepcopy
-from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 import narwhals.stable.v2 as nw
@@ -12,71 +10,22 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_scalar
 from scipy.sparse import issparse
-from sklearn.utils.validation import check_array, column_or_1d, validate_data
+from sklearn.utils.validation import check_array, column_or_1d
+from threadpoolctl import ThreadpoolController
 
-from ecm_lite.inputs import traps
-from ecm_lite.inputs.arguments import sort_arguments
-from ecm_lite.inputs.encoding import Standardiser, as_pandas
-from ecm_lite.inputs.regressors import check_regressor
-from ecm_lite.inputs.threads import thread_pools
-from ecm_lite.rows import Rows
+from ecm_lite.inputs.encoding import as_pandas
 
 MIN_ROWS = 10
+thread_pools = cache(ThreadpoolController)  # finding them is slow, so it is done once
 
 
-@dataclass
-class Layout:
-    """What the training table looked like, and how its columns are put on one scale."""
-
-    columns: list[Any] | None
-    index: pd.Index
-    standardiser: Standardiser
-
-    def checked(self, model: Any, X: Any) -> Any:
-        """Return queries as a data frame or a 2-D array, if they have the training columns."""
-        X = _check_features(X)
-        if self.columns and (columns := _columns_of(X)):
-            _check_columns(columns, self.columns)
-        return validate_data(model, X, reset=False, skip_check_array=True)
-
-    def rows(self, X: Any) -> Rows:
-        """Encode checked rows for the stages."""
-        return Rows(X, *self.standardiser.encode(X))
-
-
-def training_rows(
-    model: Any, X: Any, y: Any, groups: Any, fit_params: dict[str, Any]
-) -> tuple[Rows, Layout]:
-    """Check and encode the arguments of `fit`."""
-    check_regressor(model.estimator)
-    traps.warn_if_reordered(X, y, stacklevel=4)
-    X = validate_data(model, _check_features(X), skip_check_array=True)
-    y = _check_target(y, len(X)).copy()
-    layout = Layout(_columns_of(X), index_of(X), Standardiser().fit(X))
-    per_row, shared = sort_arguments(model.estimator, fit_params, groups, len(y))
-    return replace(layout.rows(X), y=y, per_row=per_row, shared=shared), layout
-
-
-def warn_of_traps(model: Any, rows: Rows, groups: Any) -> None:
-    """Tell the user of anything in a finished fit that will make its levels mislead."""
-    notes = traps.table_traps(rows.X, rows.y, groups, model._layout.standardiser.text_)
-    notes.append(traps.lost_fit_note(model.estimator, deepcopy(rows.X), model._model.predictions))
-    for note in filter(None, notes):
-        warnings.warn(note, stacklevel=3)
-
-
-def _columns_of(X: Any) -> list[Any] | None:
-    if isinstance(X, pd.DataFrame):  # narwhals refuses repeated names
-        return list(X.columns)
-    return nw.from_native(X).columns if nw.dependencies.is_into_dataframe(X) else None
-
-
-def _check_features(X: Any) -> Any:
+def check_features(X: Any) -> Any:
+    """Return X as a data frame or a 2-D array."""
     if issparse(X) or (isinstance(X, pd.DataFrame) and hasattr(X, "sparse")):
         raise TypeError("Sparse X is not supported. If it fits in memory, make it dense first.")
     if hasattr(X, "collect_schema") and not hasattr(X, "shape"):
         raise TypeError("X is a lazy frame, which has no rows yet. Pass X.collect().")
-    if _columns_of(X) is None:
+    if columns_of(X) is None:
         X = check_array(X, dtype=None, ensure_all_finite=False, input_name="X")
     table = as_pandas(X)
     if table.empty:
@@ -92,8 +41,9 @@ def _check_features(X: Any) -> Any:
     return X
 
 
-def _check_columns(given: list[Any], fitted: list[Any]) -> None:
-    if given == fitted:
+def check_columns(given: list[Any] | None, fitted: list[Any] | None) -> None:
+    """Refuse queries whose named columns are not those of the training rows."""
+    if not given or not fitted or given == fitted:
         return
     missing = [column for column in fitted if column not in given]
     extra = [column for column in given if column not in fitted]
@@ -101,7 +51,7 @@ def _check_columns(given: list[Any], fitted: list[Any]) -> None:
     raise ValueError(f"The columns of X differ from those at fit: {fault}. Pass X[{fitted}].")
 
 
-def _check_target(y: Any, n_rows: int) -> np.ndarray:
+def check_target(y: Any, n_rows: int) -> np.ndarray:
     """Return y as a flat array of finite numbers, one for each row."""
     if y is None:
         raise ValueError("An ECM requires y to be passed, but the target y is None.")
@@ -120,7 +70,47 @@ def _check_target(y: Any, n_rows: int) -> np.ndarray:
         raise ValueError(f"X has {n_rows} rows but y has {len(y)}. Pass one target for each row.")
     if n_rows < MIN_ROWS:
         raise ValueError(f"An ECM needs at least {MIN_ROWS} rows, but got n_samples={n_rows}.")
-    return y
+    return y.copy()
+
+
+def number_groups(groups: Any, n_rows: int) -> np.ndarray:
+    """Number the groups from 0. Without groups, each row is its own."""
+    if groups is None:
+        return np.arange(n_rows)
+    if np.shape(groups) != (n_rows,):
+        raise ValueError(f"groups must have one entry for each of the {n_rows} rows.")
+    numbers = pd.factorize(pd.Series(groups))[0]
+    if numbers.min() < 0 or numbers.max() < 1:
+        raise ValueError("groups must name a group for every row, and at least two groups.")
+    return numbers
+
+
+def check_cuts(cuts: Sequence[tuple[np.ndarray, np.ndarray]], group_of_row: np.ndarray) -> None:
+    """Refuse cuts that would test the regressor on rows, or groups, that it was fitted on."""
+    if not cuts:
+        raise ValueError("The splitter made no cuts. Leave splitter=None to use the default.")
+    if any(np.isin(group_of_row[held], group_of_row[base]).any() for base, held in cuts):
+        raise ValueError(
+            "The splitter put a row or a group on both sides of a cut. "
+            "Use a splitter that keeps them apart, such as GroupKFold or the default."
+        )
+
+
+def check_base_size(smallest_base: int, k: int, n_rows: int) -> None:
+    """Refuse cuts that leave a base with fewer than k neighbours."""
+    if smallest_base < k:
+        needed = np.ceil(n_rows * k / max(smallest_base, 1))
+        raise ValueError(
+            f"n_neighbors={k}, but the smallest base has only {smallest_base} rows. Lower "
+            f"n_neighbors, or bring at least {needed:.0f} rows."
+        )
+
+
+def columns_of(X: Any) -> list[Any] | None:
+    """Return a data frame's column names, or None for an array."""
+    if isinstance(X, pd.DataFrame):  # narwhals refuses repeated names
+        return list(X.columns)
+    return nw.from_native(X).columns if nw.dependencies.is_into_dataframe(X) else None
 
 
 def index_of(X: Any) -> pd.Index:

@@ -1,18 +1,63 @@
-"""Turn any table into the numbers on which distances are measured."""
+"""Turn any table into numbers. The regressor never sees them."""
 
 from datetime import date
 from numbers import Number
-from typing import Any, Self
+from typing import Any, NamedTuple
 
 import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype, is_object_dtype
-from sklearn.preprocessing import StandardScaler
-
-from ecm_lite.distances import usual_spread
 
 MAX_CATEGORIES = 30  # the rarer ones share a column, so that an id cannot build an n x n array
+
+
+class Encoded(NamedTuple):
+    """Some rows of a table, as arrays."""
+
+    numbers: np.ndarray  # the columns of numbers and dates, with NaN for a blank
+    flags: np.ndarray  # 0 or 1: for each of those that had blanks, and then for each category
+    unseen: np.ndarray  # for each cell: is it a new category, or a blank where there was none?
+
+
+class Encoder:
+    """Learn from the training rows X which columns are text, and which have blanks."""
+
+    def __init__(self, X: Any) -> None:
+        table = _by_position(X)
+        self.measured = [column for column in table if _is_measured(table[column])]
+        self.text = [column for column in table if column not in self.measured]
+        self.categories = {each: _as_text(table[each]).value_counts().index for each in self.text}
+        is_blank = np.isnan(self._numbers(table))
+        self.has_blanks, self.all_blank = is_blank.any(axis=0), is_blank.all(axis=0)
+
+    def encode(self, X: Any) -> Encoded:
+        """Encode rows that have the training columns."""
+        table = _by_position(X)
+        numbers = self._numbers(table)
+        is_blank = np.isnan(numbers)
+        numbers[is_blank & self.all_blank] = 0  # so that every column has a mean
+        flags, unseen = [is_blank[:, self.has_blanks]], np.zeros(table.shape, dtype=bool)
+        unseen[:, self.measured] = is_blank & ~self.has_blanks
+        for column, known in self.categories.items():
+            codes = known.get_indexer(_as_text(table[column]))
+            width = min(len(known), MAX_CATEGORIES)
+            flags.append(np.minimum(codes, width - 1)[:, None] == np.arange(width))
+            unseen[:, column] = codes < 0
+        return Encoded(numbers, np.hstack(flags), unseen)
+
+    def _numbers(self, table: pd.DataFrame) -> np.ndarray:
+        if all(dtype.kind in "iuf" for dtype in table.dtypes) and not self.text:
+            return np.array(table.to_numpy(dtype=float, na_value=np.nan), order="C")  # for speed
+        numbers = np.empty((len(table), len(self.measured)))
+        for position, column in enumerate(self.measured):
+            values = table[column]
+            if values.dtype.kind == "M" or _holds_only(values, date):
+                values = pd.to_datetime(values, utc=True) - pd.Timestamp(0, tz="UTC")
+            if values.dtype.kind == "m":
+                values = values.dt.total_seconds()
+            numbers[:, position] = values.to_numpy(dtype=float, na_value=np.nan)
+        return numbers
 
 
 def as_pandas(X: Any) -> pd.DataFrame:
@@ -23,79 +68,11 @@ def as_pandas(X: Any) -> pd.DataFrame:
     return pd.DataFrame({column.name: column.to_numpy() for column in frame.iter_columns()})
 
 
-class Standardiser:
-    """Put every column on one scale. The regressor never sees the result.
-
-    Numbers and dates are standardised. A missing one sits at the mean and sets a 0/1 flag. Text
-    is one-hot encoded. What training never showed (a new category, or a blank in a column that
-    had none) is placed further away than any two training rows are from each other, along a
-    last column that is otherwise zero.
-
-    Examples
-    --------
-    >>> Standardiser().fit([[0], [10]]).transform([[5], [20]])
-    array([[0., 0.],
-           [3., 0.]])
-    """
-
-    def fit(self, X: Any) -> Self:
-        """Learn the scales and the categories."""
-        table = _by_position(X)
-        self.text_ = [column for column in table if not _is_measured(table[column])]
-        self.measured_ = [column for column in table if column not in self.text_]
-        self.categories_ = {
-            column: _as_text(table[column]).value_counts().index for column in self.text_
-        }
-        numbers = self._numbers(table)
-        self.has_blanks_ = np.isnan(numbers).any(axis=0)
-        numbers[:, np.isnan(numbers).all(axis=0)] = 0
-        self.scaler_ = StandardScaler().fit(numbers) if self.measured_ else None
-        self.centres_ = np.nanmedian(numbers, axis=0)
-        self.spreads_ = np.array([usual_spread(each[~np.isnan(each)]) for each in numbers.T])
-        self.far_ = 0.0
-        self.far_ = np.linalg.norm(np.ptp(self.transform(table)[:, :-1], axis=0)) + 1
-        return self
-
-    def transform(self, X: Any) -> np.ndarray:
-        """Return one row of standardised numbers for each row of X."""
-        return self.encode(X)[0]
-
-    def encode(self, X: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Return X standardised, X on the guard's scale, and its cells that training never showed.
-
-        A column that was constant has no scale, so the guard takes any other value for unseen.
-        """
-        table = _by_position(X)
-        numbers, unseen = self._numbers(table), np.zeros(table.shape, dtype=bool)
-        flags = [np.isnan(numbers)[:, self.has_blanks_]]
-        unseen[:, self.measured_] = np.isnan(numbers) & ~self.has_blanks_
-        for column, known in self.categories_.items():
-            codes = known.get_indexer(_as_text(table[column]))
-            width = min(len(known), MAX_CATEGORIES)
-            flags.append(np.minimum(codes, width - 1)[:, None] == np.arange(width))
-            unseen[:, column] = codes < 0
-        # A direction of its own keeps such a row far, yet leaves it its natural neighbours.
-        flags.append(unseen.any(axis=1, keepdims=True) * self.far_)
-
-        standardised = self.scaler_.transform(numbers) if self.scaler_ else numbers
-        constant = self.spreads_ == 0
-        robust = (numbers - self.centres_) / np.where(constant, np.inf, self.spreads_)
-        unseen[:, self.measured_] |= constant & _differ(numbers, self.centres_)
-        standardised, robust = (
-            np.hstack([np.nan_to_num(e), *flags]) for e in (standardised, robust)
-        )
-        return standardised, robust, unseen
-
-    def _numbers(self, table: pd.DataFrame) -> np.ndarray:
-        numbers = np.empty((len(table), len(self.measured_)))
-        for position, column in enumerate(self.measured_):
-            values = table[column]
-            if values.dtype.kind == "M" or _holds_only(values, date):
-                values = pd.to_datetime(values, utc=True) - pd.Timestamp(0, tz="UTC")
-            if values.dtype.kind == "m":
-                values = values.dt.total_seconds()
-            numbers[:, position] = values.to_numpy(dtype=float, na_value=np.nan)
-        return numbers
+def differ(numbers: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Compare numbers, either of which may have been rounded, or stored in single precision."""
+    with np.errstate(over="ignore"):
+        same = (numbers.astype("f4") == others) | (numbers == others.astype("f4"))
+    return ~same & (np.abs(numbers - others) > 1e-14 * np.abs(others))
 
 
 def _by_position(X: Any) -> pd.DataFrame:
@@ -112,13 +89,6 @@ def _holds_only(values: pd.Series, kind: type) -> bool:
     """Recognise Python objects of one kind, such as the Decimals that a database returns."""
     known = values.dropna() if is_object_dtype(values) else ()
     return len(known) > 0 and all(isinstance(cell, kind) for cell in known)
-
-
-def _differ(numbers: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """Compare numbers, either of which may have been rounded, or stored in single precision."""
-    with np.errstate(over="ignore"):
-        same = (numbers.astype("f4") == others) | (numbers == others.astype("f4"))
-    return ~same & (np.abs(numbers - others) > 1e-14 * np.abs(others))
 
 
 def _as_text(values: pd.Series) -> pd.Series:

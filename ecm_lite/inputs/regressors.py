@@ -1,43 +1,53 @@
 """Handle the user's regressor and distance, and check what they give back."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from dataclasses import dataclass
+from typing import Any
 
+import narwhals.stable.v2 as nw
 import numpy as np
+from pandas.api.types import is_scalar
 from sklearn.base import clone, is_classifier
 from sklearn.frozen import FrozenEstimator
 
-from ecm_lite.distances import Pairwise
 from ecm_lite.inputs.encoding import as_pandas
-from ecm_lite.rows import Rows
 
 
-@dataclass
-class CheckedRegressor:
-    """The user's regressor. It only ever gets copies, since some steps work in place."""
+def fit_copy(regressor: Any, X: Any, y: np.ndarray, arguments: dict[str, Any]) -> Any:
+    """Fit a fresh copy of a regressor. It gets copies of the rows, as some steps work in place."""
+    with _suggesting_an_encoder(X):
+        return clone(regressor).fit(deepcopy(X), y.copy(), **arguments)
 
-    regressor_: Any
-    n_rows: int  # in the whole training table
-    base_size: int = 0  # if it was fitted on a cut
 
-    def trained_on(self, rows: Rows) -> Self:
-        """Fit a fresh copy."""
-        X, y, per_row = deepcopy((rows.X, rows.y, rows.per_row))
-        base_size = len(y) if len(y) < self.n_rows else 0
-        with _explaining_failure(X, base_size):
-            fitted = clone(self.regressor_).fit(X, y, **rows.shared, **per_row)
-        return replace(self, regressor_=fitted, base_size=base_size)
+def predict(regressor: Any, X: Any) -> np.ndarray:
+    """Predict one finite number for each row; shape (n, 1) would broadcast against y."""
+    with _suggesting_an_encoder(X):
+        predictions = np.asarray(regressor.predict(deepcopy(X))).reshape(len(X))
+    if not np.isfinite(predictions).all():
+        raise ValueError("The regressor predicted NaN or infinity. Check it on its own.")
+    return predictions
 
-    def predict(self, X: Any) -> np.ndarray:
-        """Predict one finite number for each row; shape (n, 1) would broadcast against y."""
-        with _explaining_failure(X, self.base_size):
-            predictions = np.asarray(self.regressor_.predict(deepcopy(X))).reshape(len(X))
-            if not np.isfinite(predictions).all():
-                raise ValueError("The regressor predicted NaN or infinity. Check it on its own.")
-        return predictions
+
+def take(X: Any, positions: np.ndarray) -> Any:
+    """Return some rows of an array, or of a data frame of any library."""
+    if nw.dependencies.is_into_dataframe(X) and not hasattr(X, "iloc"):
+        return nw.from_native(X)[positions].to_native()
+    return X.take(positions, axis=0)
+
+
+def take_arguments(arguments: dict[str, Any], positions: Any, n_rows: int) -> dict[str, Any]:
+    """Slice the arguments of `fit` that have an entry for each row, and keep the others whole."""
+    taken = dict(arguments)
+    for name, value in arguments.items():
+        is_flat_list = isinstance(value, list | tuple) and all(map(is_scalar, value))
+        shape = (len(value),) if is_flat_list else getattr(value, "shape", ())
+        is_validation_set = re.search(r"eval_|_val$", name)  # which may have as many rows as X
+        if shape[:1] == (n_rows,) and not is_validation_set:
+            taken[name] = np.asarray(value)[positions]
+    return taken
 
 
 def check_regressor(estimator: Any) -> None:
@@ -53,33 +63,41 @@ def check_regressor(estimator: Any) -> None:
 
 
 @contextmanager
-def _explaining_failure(X: Any, base_size: int) -> Iterator[None]:
-    """Add to a regressor's error what its user cannot see. The error keeps its type."""
+def _suggesting_an_encoder(X: Any) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        if text := [name for name, column in as_pandas(X).items() if column.dtype.kind in "OT"]:
+            error.args = (
+                f"{error}\nIf the cause is the text in {text}, put the regressor in a Pipeline "
+                "after OneHotEncoder(handle_unknown='ignore'): a cut may hide a category.",
+            )
+        raise
+
+
+@contextmanager
+def naming_the_cut(base_size: int) -> Iterator[None]:
+    """Add to an error what its user cannot see. The error keeps its type."""
     try:
         yield
     except Exception as error:
-        notes = []
-        if base_size:
-            notes.append(
-                f"The regressor failed in a rehearsal, where it is fitted on {base_size} of the "
-                "rows. If it works on them all, bring more rows or pass another splitter."
+        if not isinstance(error, DistanceError):
+            error.args = (
+                f"{error}\nThe regressor failed in a rehearsal, where it is fitted on {base_size} "
+                "of the rows. If it needs more, bring more rows or pass another splitter.",
             )
-        text = [name for name, column in as_pandas(X).items() if column.dtype.kind in "OT"]
-        if text and isinstance(error, ValueError):
-            notes.append(
-                f"If the cause is the text in {text}, put the regressor in a Pipeline after "
-                "OneHotEncoder(handle_unknown='ignore'): a cut may hide a category."
-            )
-        if notes:
-            error.args = ("\n".join([str(error), *notes]),)
         raise
+
+
+class DistanceError(ValueError):
+    """The user's own distance failed, or returned the wrong thing."""
 
 
 @dataclass
 class CheckedDistance:
     """The user's own distance, spared the columns that we add for blanks and unseen values."""
 
-    pairwise: Pairwise
+    pairwise: Callable[[np.ndarray, np.ndarray], np.ndarray]
     n_measured: int
     n_flags: int
 
@@ -95,8 +113,8 @@ class CheckedDistance:
         try:
             lengths = np.asarray(self.pairwise(queries, points), dtype=float)
         except (TypeError, ValueError) as error:
-            raise ValueError(f"{form} Yours raised: {error}") from error
+            raise DistanceError(f"{form} Yours raised: {error}") from error
         right_shape = lengths.shape == (len(queries), len(points))
         if not (right_shape and np.isfinite(lengths).all() and (lengths >= 0).all()):
-            raise ValueError(form)
+            raise DistanceError(form)
         return lengths

@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -79,24 +80,26 @@ def _repeats(table: pd.DataFrame, groups: Any) -> float:
     return repeats - together if repeats > 2 * by_chance else 0
 
 
-def lost_fit_note(given: Any, X: Any, refitted: np.ndarray) -> str:
+def lost_fit_notes(given: Any, X: Any, refitted: np.ndarray) -> list[str]:
     """Say so if the user's regressor was fitted, and predicts otherwise than its refitted copy."""
     try:
         check_is_fitted(given)
     except (NotFittedError, TypeError):
-        return ""
+        return []
     try:
-        if np.allclose(np.ravel(given.predict(X)), refitted, rtol=0, atol=1e-6 * refitted.std()):
-            return ""
+        if np.allclose(
+            np.ravel(given.predict(deepcopy(X))), refitted, rtol=0, atol=1e-6 * refitted.std()
+        ):
+            return []
     except ValueError:  # fitted on other columns
         pass
-    return (
+    return [
         "The regressor was already fitted, but an ECM fits a fresh copy, which predicts otherwise. "
         "Give the ECM all the rows that the regressor had, or pass sklearn.clone(regressor)."
-    )
+    ]
 
 
-def warn_if_reordered(table: Any, y: Any, stacklevel: int = 3) -> None:
+def warn_if_reordered(table: Any, y: Any) -> None:
     """Warn if y has the table's index labels in another order, since rows pair by position."""
     if not isinstance(table, pd.DataFrame) or not isinstance(y, pd.Series | pd.DataFrame):
         return
@@ -104,5 +107,5 @@ def warn_if_reordered(table: Any, y: Any, stacklevel: int = 3) -> None:
         warnings.warn(
             "The targets have the table's index labels in another order, but are paired with its "
             "rows by position. Pass y.loc[table.index], or y.to_numpy() if the order is right.",
-            stacklevel=stacklevel,
+            stacklevel=3,
         )

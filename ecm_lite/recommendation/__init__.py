@@ -7,12 +7,15 @@ from sklearn.ensemble import ExtraTreesRegressor, HistGradientBoostingRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import QuantileTransformer, StandardScaler
 
-import ecm_lite  # not its estimator, which imports this package's parts
+from ecm_lite.estimator import EmpiricalConfidenceRegressor
 from ecm_lite.meta_features import SIX, Neighbourhood, original_features
 from ecm_lite.recommendation.gaussian_process import expected_gap
 from ecm_lite.recommendation.noisy_process import NoisyProcess, Unskew
+from ecm_lite.risk_assessor import error_forecast
+from ecm_lite.splitters import ProjectionSplitter, RandomSplitter
 
 
+@error_forecast
 def expected_error(near: Neighbourhood) -> np.ndarray:
     """How large an error the challenger models expect."""
     gaps, stated = challenger_gap(near), np.isfinite(near.doubts).all(axis=0)
@@ -73,7 +76,7 @@ def quick_challengers() -> list[Any]:
 
 def recommended(
     estimator: Any, random_state: int | None = 0, **settings: Any
-) -> "ecm_lite.EmpiricalConfidenceRegressor":
+) -> EmpiricalConfidenceRegressor:
     """Configure an ECM for use at work.
 
     Most of its skill comes from challenger models, which say how large an error they expect. It
@@ -107,10 +110,7 @@ def recommended(
         "assessor": ExtraTreesRegressor(n_estimators=30, min_samples_leaf=10, max_features=0.33),
         "meta_feature_functions": RECOMMENDED,
         "challengers": quick_challengers(),
-        "splitter": [
-            ecm_lite.RandomSplitter((4,), random_state),
-            ecm_lite.ProjectionSplitter((1,), 3),
-        ],
+        "splitter": [RandomSplitter((4,), random_state=None), ProjectionSplitter((1,), 3)],
     }
     settings = ours | settings
-    return ecm_lite.EmpiricalConfidenceRegressor(estimator, random_state=random_state, **settings)
+    return EmpiricalConfidenceRegressor(estimator, random_state=random_state, **settings)

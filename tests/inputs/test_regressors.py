@@ -137,3 +137,9 @@ def test_thread_settings_are_left_as_found(make, data):
 def test_a_failure_on_one_cut_says_so(make, data):
     with pytest.raises(ValueError, match=r"n_neighbors[\s\S]*a rehearsal, .* on 60 of the rows"):
         make(KNeighborsRegressor(100), splitter=KFold(2)).fit(*data)
+
+
+def test_a_regressor_that_fails_on_all_the_rows_is_not_told_to_bring_more(make, data):
+    with pytest.raises(ValueError, match="alpha") as caught:
+        make(Ridge(alpha=-1)).fit(*data)
+    assert "more rows" not in str(caught.value)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from pandas.testing import assert_frame_equal
 from sklearn.base import clone
-from sklearn.linear_model import LinearRegression
+from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.tree import DecisionTreeRegressor
 
 from ecm_lite import EmpiricalConfidenceRegressor, recommended
@@ -65,3 +65,24 @@ def test_a_students_own_meta_feature(data, beside):
 def test_a_wrong_meta_feature_is_shown_the_right_form(data, wrong):
     with pytest.raises(ValueError, match="one finite number for each"):
         EmpiricalConfidenceRegressor(LinearRegression(), meta_feature_functions=[wrong]).fit(*data)
+
+
+def test_a_meta_features_name_changes_nothing(best):
+    def expected_error(near):
+        return nearest_target(near)
+
+    one, other = (best.retune(meta_feature_functions=[e]) for e in (nearest_target, expected_error))
+    assert_frame_equal(one.assess([[0, 0], [30, 0]]), other.assess([[0, 0], [30, 0]]))
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_seed_set_later_reaches_the_cuts_and_80_rows_need_no_warning(data):
+    def rows(ecm):
+        return ecm.set_params(challengers=[Ridge()]).fit(data[0][:80], data[1][:80]).rehearsal_.row
+
+    late = rows(recommended(Ridge()).set_params(random_state=7))
+    assert (
+        late.tolist()
+        == rows(recommended(Ridge(), 7)).tolist()
+        != rows(recommended(Ridge())).tolist()
+    )

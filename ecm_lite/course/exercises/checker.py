@@ -176,6 +176,7 @@ def all_exercises() -> dict[str, Exercise]:
     """Collect the exercises of every lesson and release, by name."""
     package = import_module("ecm_lite.course.exercises")
     modules = [f"{package.__name__}.{each.name}" for each in pkgutil.iter_modules(package.__path__)]
+    modules.append("ecm_lite._compat.exercises")
     return {
         name: value
         for module in modules

@@ -24,22 +24,6 @@ def share_warned(levels: np.ndarray) -> float:
     return np.mean(levels != "Trusted")
 
 
-@exercise(
-    draw=lambda r, n: (sizes(r, n), level_names(r, n)),
-    decimals=1,
-    retired=True,
-    edges=[(np.array([1.0, 4, 2, 6, 3]), LEVELS)],
-    mistakes={
-        "Square each error before you average.": lambda e, levels: e[levels == "Trusted"].mean(),
-        "Square first, and average second.": lambda e, levels: e[levels == "Trusted"].mean() ** 2,
-        "That is the MSE of all rows. Keep only the Trusted ones.": lambda e, _: np.mean(e**2),
-    },
-)
-def trusted_mse(errors: np.ndarray, levels: np.ndarray) -> float:
-    """Return the mean squared error of the rows whose level is "Trusted"."""
-    return np.mean(errors[levels == "Trusted"] ** 2)
-
-
 def _ratio(errors: np.ndarray, top: np.ndarray, bottom: np.ndarray, power: int = 2) -> float:
     return np.mean(np.abs(errors[top]) ** power) / np.mean(np.abs(errors[bottom]) ** power)
 

@@ -9,24 +9,6 @@ LOADS = np.array([1.0, 2, 3, 7, 8])
 
 
 @exercise(
-    draw=lambda r, n: (numbers(r, n), numbers(r, 1)[0] + 0.25 * count(r, 2)),
-    edges=[(LOADS, 4.5), (LOADS, 10.0), (LOADS, 6.0)],
-    retired=True,
-    mistakes={
-        "A distance is never negative: use np.abs.": lambda x, query: np.min(x - query),
-        "A distance has no sign: use np.abs.": lambda x, query: np.min(query - x),
-        "That is the nearest row's position. We want how far away it is.": (
-            lambda x, query: np.abs(x - query).argmin()
-        ),
-        "That averages over all rows. Take the nearest.": lambda x, query: np.abs(x - query).mean(),
-    },
-)
-def distance_to_nearest(x: np.ndarray, query: float) -> float:
-    """Return how far the query is from the closest of the training values x."""
-    return np.abs(x - query).min()
-
-
-@exercise(
     draw=lambda r, n: (
         r.permutation([0, *numbers(r, n)]),
         r.random(n + 1) < 0.5,

@@ -3,9 +3,7 @@
 import numpy as np
 
 from ecm_lite.course.exercises.checker import exercise
-from ecm_lite.course.exercises.draws import (
-    numbers,
-)
+from ecm_lite.course.exercises.draws import numbers
 
 
 @exercise(
@@ -27,25 +25,6 @@ def overshoot(predictions: np.ndarray, targets: np.ndarray) -> np.ndarray:
     """Return how far each prediction is outside the range of its row of neighbours' targets."""
     inside = np.clip(predictions, targets.min(axis=1), targets.max(axis=1))
     return np.abs(predictions - inside)
-
-
-@exercise(
-    retired=True,
-    draw=lambda r, n: (numbers(r, n), numbers(r, (n, 2 + n % 3))),
-    edges=[(np.array([5.0, 1]), np.array([[2.0, 9, 4], [3, 3, 6]]))],
-    mistakes={
-        "Average the challengers first, and take the absolute value last.": (
-            lambda f, others: np.abs(f[:, None] - others).mean(axis=1)
-        ),
-        "A gap is never negative.": lambda f, others: f - others.mean(axis=1),
-        "Each query has its own row of challengers: pass axis=1.": (
-            lambda f, others: np.abs(f - others.mean())
-        ),
-    },
-)
-def gap_to_consensus(predictions: np.ndarray, challengers: np.ndarray) -> np.ndarray:
-    """Return how far each prediction is from the mean of its row of challengers' predictions."""
-    return np.abs(predictions - challengers.mean(axis=1))
 
 
 @exercise(

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ecm_lite.course.handout.versions import fingerprint, has_solutions, prepared, typed
 from ecm_lite.datasets import SHIPPED
-from ecm_lite.inputs.tables.writing import write_new
+from ecm_lite.tables.writing import write_new
 
 SHIPPED_LESSONS = SHIPPED / "notebooks"
 EXTRAS = {

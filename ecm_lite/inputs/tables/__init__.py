@@ -1,1 +1,1 @@
-"""Read a user's spreadsheet, and write results that a spreadsheet opens safely."""
+"""A released import path. The code is in `ecm_lite.tables`."""

@@ -3,7 +3,19 @@
 import numpy as np
 
 from ecm_lite.course.exercises.checker import exercise
-from ecm_lite.course.exercises.draws import codes, count, distinct, numbers, shares, sizes
+from ecm_lite.course.exercises.draws import (
+    codes,
+    count,
+    distinct,
+    level_names,
+    numbers,
+    shares,
+    sizes,
+)
+from ecm_lite.course.exercises.lesson00 import LEVELS
+from ecm_lite.course.exercises.lesson01 import LOADS
+
+ERRORS = np.array([4.0, 1, 9, 2, 7, 3, 12, 5, 6, 20])
 
 
 @exercise(
@@ -255,3 +267,163 @@ def share_caught(levels: np.ndarray, labels: np.ndarray) -> float:
 def guard(levels: np.ndarray, remoteness: np.ndarray, reach: float) -> np.ndarray:
     """Return the levels, with 2 for each query whose remoteness exceeds the reach."""
     return np.where(remoteness > reach, 2, levels)
+
+
+@exercise(
+    draw=lambda r, n: (sizes(r, n), level_names(r, n)),
+    decimals=1,
+    retired=True,
+    edges=[(np.array([1.0, 4, 2, 6, 3]), LEVELS)],
+    mistakes={
+        "Square each error before you average.": lambda e, levels: e[levels == "Trusted"].mean(),
+        "Square first, and average second.": lambda e, levels: e[levels == "Trusted"].mean() ** 2,
+        "That is the MSE of all rows. Keep only the Trusted ones.": lambda e, _: np.mean(e**2),
+    },
+)
+def trusted_mse(errors: np.ndarray, levels: np.ndarray) -> float:
+    """Return the mean squared error of the rows whose level is "Trusted"."""
+    return np.mean(errors[levels == "Trusted"] ** 2)
+
+
+@exercise(
+    draw=lambda r, n: (numbers(r, n), numbers(r, 1)[0] + 0.25 * count(r, 2)),
+    edges=[(LOADS, 4.5), (LOADS, 10.0), (LOADS, 6.0)],
+    retired=True,
+    mistakes={
+        "A distance is never negative: use np.abs.": lambda x, query: np.min(x - query),
+        "A distance has no sign: use np.abs.": lambda x, query: np.min(query - x),
+        "That is the nearest row's position. We want how far away it is.": (
+            lambda x, query: np.abs(x - query).argmin()
+        ),
+        "That averages over all rows. Take the nearest.": lambda x, query: np.abs(x - query).mean(),
+    },
+)
+def distance_to_nearest(x: np.ndarray, query: float) -> float:
+    """Return how far the query is from the closest of the training values x."""
+    return np.abs(x - query).min()
+
+
+@exercise(
+    retired=True,
+    draw=lambda r, n: (numbers(r, n), numbers(r, (n, 2 + n % 3))),
+    edges=[(np.array([5.0, 1]), np.array([[2.0, 9, 4], [3, 3, 6]]))],
+    mistakes={
+        "Average the challengers first, and take the absolute value last.": (
+            lambda f, others: np.abs(f[:, None] - others).mean(axis=1)
+        ),
+        "A gap is never negative.": lambda f, others: f - others.mean(axis=1),
+        "Each query has its own row of challengers: pass axis=1.": (
+            lambda f, others: np.abs(f - others.mean())
+        ),
+    },
+)
+def gap_to_consensus(predictions: np.ndarray, challengers: np.ndarray) -> np.ndarray:
+    """Return how far each prediction is from the mean of its row of challengers' predictions."""
+    return np.abs(predictions - challengers.mean(axis=1))
+
+
+@exercise(
+    draw=lambda r, n: (numbers(r, n), -sizes(r, n), sizes(r, n)),
+    edges=[(np.array([1.0, 5, 9, 2, 3]), np.array([0.0, 6, 2, 2, 0]), np.array([2.0, 8, 4, 3, 4]))],
+    mistakes={
+        "A target exactly on a bound is inside.": lambda y, lo, hi: np.mean((lo < y) & (y < hi)),
+        "Check both bounds.": lambda y, lo, hi: np.mean(y <= hi),
+    },
+    retired=True,
+)
+def coverage(y: np.ndarray, lower: np.ndarray, upper: np.ndarray) -> float:
+    """Return the share of the targets that lie within their intervals, bounds included."""
+    return ((lower <= y) & (y <= upper)).mean()
+
+
+@exercise(
+    draw=lambda r, n: (sizes(r, n + 2), r.choice([0.25, 0.5, 0.625, 0.75])),
+    edges=[(ERRORS, 0.75), (ERRORS, 0.5)],
+    mistakes={
+        "Use n + 1: the query counts as one of the rows.": (
+            lambda e, c: np.sort(e)[int(np.ceil(len(e) * c)) - 1]
+        ),
+        "Ranks count from 1, and Python's positions from 0.": (
+            lambda e, c: np.sort(e)[int(np.ceil((len(e) + 1) * c))]
+        ),
+        "np.quantile interpolates, and falls a little short. Take the rank itself.": np.quantile,
+    },
+    retired=True,
+)
+def half_width(errors: np.ndarray, confidence: float) -> float:
+    """Return the conformal half-width from the calibration errors. Assume there are enough."""
+    rank = int(np.ceil((len(errors) + 1) * confidence))
+    return np.sort(errors)[rank - 1]
+
+
+@exercise(
+    draw=lambda r, n: (
+        10 * np.cumsum(r.integers(1, 4, n)),
+        r.permutation([1, *sizes(r, n - 1)]),
+        count(r, 6),
+    ),
+    edges=[(np.array([30, 40, 50, 60]), np.array([0.9, 0.5, 0.3, 0.4]), 0.5)],
+    mistakes={
+        "That is the round. Look up its size.": lambda sizes, mse, goal: np.argmax(mse <= goal),
+        "Meeting the goal exactly is enough.": lambda sizes, mse, goal: sizes[mse < goal][0],
+    },
+    retired=True,
+)
+def cost_to_reach(sizes: np.ndarray, mse: np.ndarray, goal: float) -> int:
+    """Return the first number of experiments at which the MSE is at most the goal."""
+    return sizes[mse <= goal][0]
+
+
+@exercise(
+    draw=lambda r, n: (distinct(r, n + 1), r.permutation(n + 1)[: n // 2], count(r, n // 2 + 1)),
+    edges=[(np.array([0.9, 0.1, 0.5, 0.8, 0.7]), np.array([0, 2]), 2)],
+    mistakes={
+        "You would pay twice for a row that is already known.": lambda r, known, n: np.argsort(-r)[
+            :n
+        ],
+        "Those are the safest rows. argsort puts the smallest first.": (
+            lambda r, known, n: [row for row in np.argsort(r) if row not in known][:n]
+        ),
+        "Those are positions among the unknown rows. Give positions in the whole pool.": (
+            lambda r, known, n: np.argsort(-np.delete(r, known))[:n]
+        ),
+    },
+    retired=True,
+)
+def next_batch(risk: np.ndarray, known: np.ndarray, n: int) -> np.ndarray:
+    """Return the n riskiest row numbers that are not in the list `known`, riskiest first."""
+    unknown = np.setdiff1d(np.arange(len(risk)), known)
+    return unknown[np.argsort(-risk[unknown])[:n]]
+
+
+@exercise(
+    draw=lambda r, n: (sizes(r, n), r.random(n) < 0.5, count(r, 9), count(r, 4) / 2),
+    edges=[(np.array([10.0, 30, 50, 100]), np.array([False, False, True, False]), 60, 2)],
+    mistakes={
+        "A review removes that row's error, so do not pay for both.": (
+            lambda errors, seen, c, e: e * errors.sum() + c * seen.sum()
+        ),
+        "The reviews cost money too.": lambda errors, seen, c, e: e * errors[~seen].sum(),
+    },
+    retired=True,
+)
+def total_cost(
+    errors: np.ndarray, reviewed: np.ndarray, review_cost: float, error_cost: float
+) -> float:
+    """Return the cost of the reviews, plus that of the errors in the rows not reviewed."""
+    return review_cost * reviewed.sum() + error_cost * errors[~reviewed].sum()
+
+
+@exercise(
+    draw=lambda r, n: (sizes(r, n), count(r, 9), count(r, 4) / 2),
+    edges=[(np.array([10.0, 30, 50, 100]), 60, 2)],
+    mistakes={
+        "Turn the risk into money first: multiply it by error_cost.": lambda r, c, e: r > c,
+        "Those are the rows to accept.": lambda r, c, e: r * e <= c,
+        "When the two costs are equal, a review saves nothing.": lambda r, c, e: r * e >= c,
+    },
+    retired=True,
+)
+def worth_a_review(risk: np.ndarray, review_cost: float, error_cost: float) -> np.ndarray:
+    """Return True for each row whose expected loss is more than a review costs."""
+    return risk * error_cost > review_cost

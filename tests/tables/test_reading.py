@@ -12,8 +12,8 @@ from pandas.testing import assert_frame_equal
 
 from ecm_lite import load_dataset, read_table
 from ecm_lite.datasets import DATASETS, SHIPPED
-from ecm_lite.inputs.tables.cells import MAX_BYTES
-from ecm_lite.inputs.tables.sheet import Sheet
+from ecm_lite.tables.cells import MAX_BYTES
+from ecm_lite.tables.sheet import Sheet
 
 pytestmark = pytest.mark.filterwarnings("error")
 CLEAN = pd.DataFrame(

@@ -15,7 +15,7 @@ import openpyxl
 import pandas as pd
 from bs4 import UnicodeDammit
 
-from ecm_lite.inputs.tables.columns import is_number
+from ecm_lite.tables.columns import is_number
 
 MAX_BYTES, MAX_CELLS = 50_000_000, 25_000_000
 SEPARATORS, SPACES = ("\t", ";", ",", "|"), " "

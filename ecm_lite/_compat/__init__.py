@@ -1,0 +1,1 @@
+"""All that only earlier releases need: upgrades of their pickles, and their retired exercises."""

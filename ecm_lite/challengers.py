@@ -1,0 +1,66 @@
+"""Challengers: other models, fitted on the same base, that give second opinions.
+
+The default ECM has none. `recommended` has four.
+"""
+
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from inspect import signature
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.exceptions import ConvergenceWarning
+
+from ecm_lite.inputs.checks import thread_pools
+
+
+@dataclass
+class Challengers:
+    """Regressors of a standardised target, on standardised features.
+
+    A search magnifies last-digit noise. Rounded inputs and one thread keep the answers the same
+    whatever the units, and whatever n_jobs.
+    """
+
+    regressors: Sequence[Any]
+    centre: float = 0
+    scale: float = 1
+
+    def tuned_to(self, features: np.ndarray, y: np.ndarray) -> "Challengers":
+        """Let those that can do so find their settings once, rather than on every cut."""
+
+        def tune(regressor: Any, X: np.ndarray, y: np.ndarray) -> Any:
+            return regressor.tuned_to(X, y) if hasattr(regressor, "tuned_to") else regressor
+
+        return self._each(tune, features, y)
+
+    def trained_on(self, features: np.ndarray, y: np.ndarray) -> "Challengers":
+        """Fit a fresh copy of each."""
+        return self._each(lambda regressor, X, y: clone(regressor).fit(X, y), features, y)
+
+    def _each(
+        self, action: Callable[..., Any], features: np.ndarray, y: np.ndarray
+    ) -> "Challengers":
+        y = y.astype(float)
+        centre, scale = y.mean(), y.std() or 1.0
+        features, target = features.round(6), ((y - centre) / scale).round(6)
+        with warnings.catch_warnings(), thread_pools().limit(limits=1):
+            # They may be stopped early on purpose, or sized for more rows than a base has.
+            warnings.simplefilter("ignore", ConvergenceWarning)
+            warnings.filterwarnings("ignore", "n_components > n_samples|n_quantiles")
+            regressors = [action(each, features, target) for each in self.regressors]
+        return Challengers(regressors, centre, scale)
+
+    def opinions(self, features: np.ndarray) -> dict[str, np.ndarray]:
+        """Give a `Neighbourhood` its `challengers` and `doubts`, in the target's units."""
+        features = features.round(6)
+        means, stds = np.full((2, len(features), len(self.regressors)), np.nan)
+        for i, each in enumerate(self.regressors):
+            with thread_pools().limit(limits=1):
+                if "return_std" in signature(each.predict).parameters:
+                    means[:, i], stds[:, i] = each.predict(features, return_std=True)
+                else:
+                    means[:, i] = np.ravel(each.predict(features))
+        return {"challengers": self.centre + self.scale * means, "doubts": self.scale * stds}

@@ -1,0 +1,3 @@
+"""A released import path. The code is in `ecm_lite._compat.pickles`."""
+
+from ecm_lite._compat.pickles import Standardiser  # noqa: F401

@@ -1,0 +1,18 @@
+"""One seed for everything, so that the same seed gives the same levels."""
+
+from typing import Any
+
+from sklearn.base import clone
+
+
+def seeded(model: Any, seed: int) -> Any:
+    """Copy an estimator or a splitter, and give `seed` to each of its parts that has none."""
+    model = clone(model, safe=False)
+    parameters = model.get_params() if hasattr(model, "get_params") else {}
+    for name, value in parameters.items():
+        if name.split("__")[-1] == "random_state" and value is None:
+            model.set_params(**{name: seed})
+    for part in [model, *parameters.values()]:
+        if hasattr(part, "get_n_splits") and getattr(part, "random_state", seed) is None:
+            part.random_state = seed
+    return model

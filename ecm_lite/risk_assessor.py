@@ -1,0 +1,109 @@
+"""An assessor that predicts the size of the error, and cuts levels from that.
+
+The default ECM does not use it. `recommended` does.
+"""
+
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import GroupKFold, cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from ecm_lite.guard import apply_guard
+from ecm_lite.inputs.seeding import seeded
+from ecm_lite.labels import above_noise, error_thresholds, label_errors
+from ecm_lite.meta_features import MetaFeature, Neighbourhood, meta_feature_table
+from ecm_lite.rehearsal import Rehearsal
+
+MAX_RECORDS = 50_000
+FEW_ROWS = 20
+
+
+def error_forecast(function: MetaFeature) -> MetaFeature:
+    """Mark a meta-feature that is itself a forecast of the error."""
+    vars(function)["forecasts_error"] = True
+    return function
+
+
+def forecast_column(functions: Sequence[MetaFeature], near: Neighbourhood) -> int | None:
+    """Find the position, in the table of meta-features, of the first that is so marked."""
+    for position, function in enumerate(functions):
+        if getattr(function, "forecasts_error", False):
+            return meta_feature_table(near, functions[: position + 1]).shape[1] - 1
+    return None
+
+
+class RiskAssessor:
+    """A regressor from meta-features to the absolute error.
+
+    Trees answer in steps and cannot extrapolate. So if the challengers' own forecast is among the
+    meta-features, the risk is the mean of the regressor's answer and a line through that forecast.
+
+    The cut-offs apply to its held-out risks on the easiest splitter's records, which by default are
+    the random cuts. So on ordinary rows the levels come out near 80/15/5.
+
+    Attributes
+    ----------
+    ordinary_risks : ndarray
+        Those held-out risks.
+    risk_thresholds : ndarray of shape (2,)
+        The largest risks that are Trusted and Cautioned, in the target's units.
+    top_risk : float
+        The largest rehearsed error.
+    """
+
+    def __init__(
+        self,
+        regressor: Any,
+        table: pd.DataFrame,
+        forecast: int | None,
+        records: Rehearsal,
+        cutoffs: Sequence[float],
+        seed: int,
+    ) -> None:
+        errors = np.where(records.errors > records.noise, records.errors, 0)
+        self.unit, self.top_risk = errors.mean() or 1.0, errors.max() or 1.0
+        kept = np.sort(np.random.default_rng(seed).permutation(len(errors))[:MAX_RECORDS])
+        # Scaled and rounded, so that the target's units cannot change the trees.
+        values, target = table.iloc[kept].to_numpy(), (errors[kept] / self.unit).round(6)
+        self.model = make_pipeline(StandardScaler(), seeded(regressor, seed)).fit(values, target)
+        self.forecast = forecast
+        if forecast is not None:
+            self.line = LinearRegression(positive=True)
+            self.line.fit(values[:, [forecast]] / self.unit, target)
+        # A row recurs in several records, so it must be held out with all of them.
+        folds = list(GroupKFold(3).split(values, groups=records.row[kept]))
+        # With metadata routing on, scikit-learn 1.6 fails unless it is given `params`.
+        held_out = cross_val_predict(self.model, values, target, cv=folds, params={})
+        is_ordinary = records.splitter[kept] == records.splitter[0]
+        self.ordinary_risks = self._risk(values, held_out)[is_ordinary]
+        thresholds = error_thresholds(self.ordinary_risks, cutoffs)
+        self.risk_thresholds = above_noise(thresholds, records.noise)
+        if (n_rows := len(np.unique(records.row))) < FEW_ROWS:
+            warnings.warn(
+                f"Only {n_rows} rows gave rehearsed errors, too few to learn where the levels "
+                "should change. Bring more rows.",
+                stacklevel=4,
+            )
+
+    def judge(self, table: pd.DataFrame, excess: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return each query's level, and its risk: the expected absolute error."""
+        values = table.to_numpy()
+        risk = self._risk(values, self.model.predict(values))
+        levels = label_errors(risk, self.risk_thresholds)
+        levels, ranked_last = apply_guard(levels, risk, excess, self.top_risk)
+        if self.forecast is None:
+            return levels, ranked_last
+        # The challengers' forecast already grows with distance, so it needs no lift to the top.
+        return levels, risk * (1 + excess.clip(0))
+
+    def _risk(self, values: np.ndarray, answers: np.ndarray) -> np.ndarray:
+        if self.forecast is not None:
+            on_line = self.line.predict(values[:, [self.forecast]] / self.unit).clip(0)
+            answers = (answers + on_line) / 2
+        return self.unit * answers

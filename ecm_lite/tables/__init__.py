@@ -1,0 +1,1 @@
+"""Read a user's spreadsheet, and write results that a spreadsheet opens safely."""
