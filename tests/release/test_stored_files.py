@@ -12,53 +12,85 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from freeze_release import answers
+from freezing.models import answers
 from pandas.testing import assert_frame_equal
 from sklearn.base import clone
 
-from ecm_lite import RandomSplitter, read_table
+from ecm_lite import RandomSplitter, read_sheet, read_table
 
-FOLDER = Path(__file__).parent / "d8fbd9e"
-ANSWERS = json.loads((FOLDER / "answers.json").read_text(encoding="utf-8"))
-VERSIONS = json.loads((FOLDER / "versions.json").read_text(encoding="utf-8"))
-same_libraries = pytest.mark.skipif(
-    any(version(name) != saved for name, saved in VERSIONS.items()),
-    reason="a pickle opens only under the library versions that saved it",
-)
+HERE = Path(__file__).parent
+RELEASES = sorted(path.parent.name for path in HERE.glob("*/answers.json"))
+LATER_RELEASES = [release for release in RELEASES if release != "d8fbd9e"]
 
 
-def test_the_pickles_were_saved_under_the_locked_libraries():
+def stored(release, name):
+    return json.loads((HERE / release / f"{name}.json").read_text(encoding="utf-8"))
+
+
+def need_the_same_libraries(release):
+    if any(version(name) != saved for name, saved in stored(release, "versions").items()):
+        pytest.skip("a pickle opens only under the library versions that saved it")
+
+
+@pytest.mark.parametrize("release", sorted({"d23c9a5", *LATER_RELEASES}))
+def test_no_part_of_a_release_is_missing(release):
+    """The other tests look for these files, and would pass over one that is not there."""
+    parts = {"names.json", "lessons.json", "answers.json", "handout.zip", "marked_class.zip"}
+    assert parts <= {path.name for path in (HERE / release).iterdir()}
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_the_pickles_were_saved_under_the_locked_libraries(release):
     """Otherwise the tests below would be skipped for ever."""
-    lock = tomllib.loads((FOLDER.parents[2] / "uv.lock").read_text(encoding="utf-8"))
-    assert set(VERSIONS.items()) <= {(each["name"], each["version"]) for each in lock["package"]}
+    lock = tomllib.loads((HERE.parents[1] / "uv.lock").read_text(encoding="utf-8"))
+    locked = {(each["name"], each.get("version")) for each in lock["package"]}
+    assert set(stored(release, "versions").items()) <= locked
 
 
-@same_libraries
 @pytest.mark.filterwarnings("ignore:Only .* rehearsed errors")
-@pytest.mark.parametrize("name", ANSWERS)
-def test_a_pickled_model_gives_the_same_answers_and_can_be_stored_and_fitted_again(name):
-    ecm, queries = pickle.loads(gzip.decompress((FOLDER / f"{name}.pickle.gz").read_bytes()))
+@pytest.mark.parametrize(
+    ("release", "name"), [(r, n) for r in RELEASES for n in stored(r, "answers")]
+)
+def test_a_pickled_model_gives_the_same_answers_and_can_be_stored_and_fitted_again(release, name):
+    need_the_same_libraries(release)
+    ecm, queries = pickle.loads(
+        gzip.decompress((HERE / release / f"{name}.pickle.gz").read_bytes())
+    )
     for model in (ecm, pickle.loads(pickle.dumps(ecm))):
-        for question, answer in answers(model, queries).items():
-            expected = pd.DataFrame(ANSWERS[name][question])
-            assert_frame_equal(pd.DataFrame(answer), expected, rtol=1e-7)
+        said = answers(model, queries)
+        for question, expected in stored(release, "answers")[name].items():
+            assert_frame_equal(pd.DataFrame(said[question]), pd.DataFrame(expected), rtol=1e-7)
     y = ecm.predict(queries) + np.random.default_rng(0).normal(size=len(queries))
     ecm.set_params(splitter=RandomSplitter((3,)))
     fresh = clone(ecm).fit(queries, y)
     assert_frame_equal(ecm.fit(queries, y).assess(queries), fresh.assess(queries))
 
 
-@same_libraries
-def test_a_pickle_opens_with_nothing_imported_first():
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_pickle_opens_with_nothing_imported_first(release):
+    need_the_same_libraries(release)
     code = "import gzip, pickle, sys\nm, X = pickle.load(gzip.open(sys.argv[1]))\n"
     code += "print(len(m.assess(X)))"
-    command = [sys.executable, "-c", code, FOLDER / "recommended.pickle.gz"]
+    command = [sys.executable, "-c", code, HERE / release / "recommended.pickle.gz"]
     assert subprocess.check_output(command, text=True).strip() == "45"
 
 
-def test_a_saved_table_reads_back_whole():
-    X, risk = read_table(FOLDER / "saved.csv", "risk")
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_saved_table_reads_back_whole(release):
+    X, risk = read_table(HERE / release / "saved.csv", "risk")
     assert list(X) == ["a", "b", "c", "town", "floor", "prediction", "level"]
     assert_frame_equal(
-        X[["prediction", "level"]].join(risk), pd.DataFrame(ANSWERS["text"]["assess"])
+        X[["prediction", "level"]].join(risk),
+        pd.DataFrame(stored(release, "answers")["text"]["assess"]),
     )
+
+
+@pytest.mark.parametrize("release", LATER_RELEASES)
+def test_a_saved_workbook_reads_back_whole(release):
+    X, risk = read_table(HERE / release / "saved.xlsx", "risk")
+    expected = pd.read_csv(HERE / release / "saved.csv")
+    table = X.drop(columns=["note", "serial"]).join(risk)
+    assert_frame_equal(table, expected, check_dtype=False, rtol=1e-14)
+    cells = read_sheet(HERE / release / "saved.xlsx").cells
+    assert set(cells["note"]) == {"=1+1"}
+    assert set(cells["serial"]) == {"100000000000000001"}
