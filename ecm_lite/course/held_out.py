@@ -7,11 +7,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from sklearn.ensemble import RandomForestClassifier
 
 from ecm_lite import LEVELS, EmpiricalConfidenceRegressor
-from ecm_lite.assessor import label_weights
-from ecm_lite.course.machinery import controls
 from ecm_lite.course.machinery.drawing import (
     GREY,
     codes_of,
@@ -22,6 +19,7 @@ from ecm_lite.course.machinery.drawing import (
     show,
 )
 from ecm_lite.course.machinery.explorer import Explorer
+from ecm_lite.course.machinery.tuning import Tuner
 from ecm_lite.evaluation.measures import by_level
 
 ALT = "Predicted against true values of held-out rows, and their errors, marked by level."
@@ -66,27 +64,15 @@ def summary(ecm: EmpiricalConfidenceRegressor, assessed: pd.DataFrame, unit: str
     return f"{counts(codes_of(assessed))}. Thresholds: {lower:.1f} and {upper:.1f} {unit}."
 
 
-class _QuickForest(RandomForestClassifier):
-    def fit(self, X: Any, y: Any) -> Any:
-        self.class_weight = label_weights(y)
-        return super().fit(X, y)
-
-
-def moved(ecm: Any, k: int, cutoffs: tuple[int, int]) -> EmpiricalConfidenceRegressor:
-    """Retune for a slider, with six small trees as assessor so that it keeps up with the hand."""
-    quick = _QuickForest(6, min_samples_leaf=15, max_features=3, max_samples=0.25)
-    return ecm.retune(n_neighbors=k, cutoffs=controls.as_shares(cutoffs), assessor=quick)
-
-
 def explore_levels(ecm: EmpiricalConfidenceRegressor, X: Any, y: Any, unit: str) -> Explorer:
     """Move k and the cut-offs of a fitted ECM, and watch the levels of held-out rows."""
     figure, axes = frame(y, [ecm.predict(X)], unit)
+    tuner = Tuner([ecm])
 
     def draw(k: int, cutoffs: tuple[int, int]) -> str:
-        retuned = moved(ecm, k, cutoffs)
+        retuned = tuner.retune(ecm, k, cutoffs)
         assessed = retuned.assess(X)
         paint(axes, assessed, y)
         return summary(retuned, assessed, unit)
 
-    sliders = {"k": controls.k_slider(), "cutoffs": controls.cutoffs_slider()}
-    return Explorer(figure, draw, sliders, ALT)
+    return Explorer(figure, draw, tuner.sliders, ALT)

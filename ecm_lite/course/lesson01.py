@@ -12,6 +12,7 @@ from ecm_lite import EmpiricalConfidenceRegressor
 from ecm_lite.course.machinery import controls
 from ecm_lite.course.machinery import drawing as d
 from ecm_lite.course.machinery.explorer import Explorer
+from ecm_lite.course.machinery.tuning import Tuner
 from ecm_lite.course.toys import gap_data, small_forest, true_line
 from ecm_lite.evaluation.regressors import make_regressor
 
@@ -62,16 +63,16 @@ def explore_settings(ecms: dict[str, Any], X: np.ndarray, y: np.ndarray) -> Expl
         d.points(ax, X, y, markersize=3)
         ax.set_title(name)
     d.legend(figure, DATA, TRUTH, levels=True)
+    tuner = Tuner(ecms.values())
 
     def draw(k: int, cutoffs: tuple[int, int]) -> str:
-        settings = {"n_neighbors": k, "cutoffs": controls.as_shares(cutoffs)}
-        return "\n".join(
-            f"{name}: {_paint_levels(ax, ecm.retune(**settings))}"
-            for ax, (name, ecm) in zip(axes, ecms.items(), strict=True)
-        )
+        lines = []
+        for ax, (name, ecm) in zip(axes, ecms.items(), strict=True):
+            retuned = tuner.retune(ecm, k, cutoffs)
+            lines.append(f"{name}: {_paint_levels(ax, retuned)}{tuner.own_settings(retuned)}")
+        return "\n".join(lines)
 
-    sliders = {"k": controls.k_slider(), "cutoffs": controls.cutoffs_slider()}
-    return Explorer(figure, draw, sliders, "Each regressor's predictions, marked by level.")
+    return Explorer(figure, draw, tuner.sliders, "Each regressor's predictions, marked by level.")
 
 
 def explore_data(regressors: dict[str, Any] | None = None) -> Explorer:

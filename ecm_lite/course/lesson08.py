@@ -10,6 +10,7 @@ from ecm_lite.course import held_out
 from ecm_lite.course.machinery import controls
 from ecm_lite.course.machinery import drawing as d
 from ecm_lite.course.machinery.explorer import Explorer
+from ecm_lite.course.machinery.tuning import Tuner
 from ecm_lite.datasets import DATASETS
 from ecm_lite.evaluation.measures import COVERAGES, by_level
 from ecm_lite.evaluation.regressors import REGRESSORS
@@ -42,19 +43,19 @@ def explore_live(runs: Runs) -> Explorer:
     targets = np.concatenate([y_test for _, _, y_test in runs.values()])
     predictions = np.concatenate([ecm.predict(X_test) for ecm, X_test, _ in runs.values()])
     figure, axes = held_out.frame(targets, [predictions], "dB")
+    tuner = Tuner(ecm for ecm, _, _ in runs.values())
 
     def draw(regressor: str, task: str, k: int, cutoffs: tuple[int, int]) -> str:
         ecm, X_test, y_test = runs[regressor, task]
-        retuned = held_out.moved(ecm, k, cutoffs)
+        retuned = tuner.retune(ecm, k, cutoffs)
         assessed = retuned.assess(X_test)
         held_out.paint(axes, assessed, y_test)
-        return f"Live. {held_out.summary(retuned, assessed, 'dB')}"
+        return f"Live. {held_out.summary(retuned, assessed, 'dB')}{tuner.own_settings(retuned)}"
 
     settings = {
         "regressor": controls.menu("Regressor", REGRESSORS),
         "task": controls.menu("Task", TASKS),
-        "k": controls.k_slider(),
-        "cutoffs": controls.cutoffs_slider(),
+        **tuner.sliders,
     }
     return Explorer(figure, draw, settings, held_out.ALT)
 

@@ -84,7 +84,14 @@ def explore_rule(job: Job, then: Callable[[], None]) -> Explorer:
 
     settings = {
         "by": controls.menu("Set the cut-offs", [("By hand", "hand"), ("From costs", "costs")]),
-        "cutoffs": controls.cutoffs_slider(),
+        "cutoffs": controls.cutoffs_slider(job.rule.cutoffs),
         **_cost_sliders(start["error"]),
     }
+    if job.rule.costs:
+        settings["by"].value = "costs"
+        for name, cost in zip(("review_cost", "error_cost"), job.rule.costs, strict=True):
+            slider = settings[name]
+            slider.min = min(slider.min, cost)
+            slider.max = max(slider.max, cost)
+            slider.value = cost
     return Explorer(figure, draw, settings, held_out.ALT, slow=True)

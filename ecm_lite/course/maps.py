@@ -9,9 +9,11 @@ from ecm_lite import EmpiricalConfidenceRegressor
 from ecm_lite.course.machinery import controls
 from ecm_lite.course.machinery import drawing as d
 from ecm_lite.course.machinery.explorer import Explorer
+from ecm_lite.course.machinery.tuning import Tuner
 
 MAP = ("Feature x1", "Feature x2")
 PLANE = np.reshape(np.meshgrid(np.linspace(-5, 5, 33), np.linspace(-4, 4, 21)), (2, -1)).T
+OWN = "own"  # the menu's value for an assessor that the student made
 KEY = (d.dot("training rows", d.INK, "."), d.line("noisy band", d.INK, "--"))
 
 
@@ -38,15 +40,20 @@ def explore_map(ecm: EmpiricalConfidenceRegressor, X: np.ndarray) -> Explorer:
     figure, [ax] = d.new_figure(MAP, height=3.4)
     ax.set(xlim=(-5.3, 5.3), ylim=(-4.3, 4.3))
     d.legend(figure, *KEY, levels=True)
+    tuner = Tuner([ecm])
+    assessors = {"forest": "Forest", "svm": "SVM"}
+    if not isinstance(ecm.assessor, str):
+        assessors[OWN] = type(ecm.assessor).__name__
 
-    def draw(k: int, cutoffs: tuple[int, int], **choices: Any) -> str:
-        retuned = ecm.retune(n_neighbors=k, cutoffs=controls.as_shares(cutoffs), **choices)
+    def draw(k: int, cutoffs: tuple[int, int], assessor: str, guard: bool) -> str:
+        chosen = ecm.assessor if assessor == OWN else assessor
+        retuned = tuner.retune(ecm, k, cutoffs, assessor=chosen, guard=guard)
         return f"Grid points: {_paint(ax, retuned, X, size=6)}."
 
+    options = [(label, value) for value, label in assessors.items()]
     settings = {
-        "k": controls.k_slider(),
-        "cutoffs": controls.cutoffs_slider(),
-        "assessor": controls.menu("Assessor", [("Forest", "forest"), ("SVM", "svm")]),
-        "guard": controls.menu("Guard", [("On", True), ("Off", False)]),
+        **tuner.sliders,
+        "assessor": controls.menu("Assessor", options, OWN if OWN in assessors else ecm.assessor),
+        "guard": controls.menu("Guard", [("On", True), ("Off", False)], bool(ecm.guard)),
     }
     return Explorer(figure, draw, settings, "A map of the level given to each point of the plane.")

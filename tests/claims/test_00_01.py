@@ -10,7 +10,6 @@ from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import KFold, cross_val_score, train_test_split
 
 from ecm_lite import EmpiricalConfidenceRegressor, load_dataset
-from ecm_lite.course import held_out
 from ecm_lite.course.exercises.lesson00 import times_worse
 from ecm_lite.course.toys import gap_data, small_forest, true_line
 from ecm_lite.evaluation.measures import by_level
@@ -94,20 +93,7 @@ def test_levels_overlap_and_strictness_is_a_trade(seed):
     assert (errors[~trusted] ** 2).mean() > 2 * (errors[trusted] ** 2).mean()
     strict = by_level(ecm.retune(cutoffs=(0.5, 0.95)).assess(X_test), y_test)
     assert (strict.loc["Trusted"] < by_level(assessed, y_test).loc["Trusted"]).all()
-
-
-@pytest.mark.parametrize("seed", [1, 2, 3])
-def test_the_explorers_smaller_assessor_tells_the_same_story(seed):
-    ecm, X_test, y_test = airfoil("forest", seed)
-    usual, strict, equal = (
-        by_level(held_out.moved(ecm, 5, cutoffs).assess(X_test), y_test)
-        for cutoffs in [(80, 95), (50, 95), (80, 80)]
-    )
-    assert not usual["rows"].equals(by_level(ecm.assess(X_test), y_test)["rows"])
-    # A small level can land anywhere, as the lesson says, so the warned rows count together.
-    warned_rows = usual.drop("Trusted").dropna()
-    assert np.average(warned_rows["mse"], weights=warned_rows["rows"]) > usual.loc["Trusted", "mse"]
-    assert (strict.loc["Trusted"] < usual.loc["Trusted"]).all()
+    equal = by_level(ecm.retune(cutoffs=(0.8, 0.8)).assess(X_test), y_test)
     assert equal.loc["Cautioned", "rows"] == 0
 
 

@@ -7,7 +7,7 @@ from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import train_test_split
 
 from ecm_lite import EmpiricalConfidenceRegressor, RandomSplitter, load_dataset
-from ecm_lite.course import held_out, lesson08, races
+from ecm_lite.course import lesson08, races
 from ecm_lite.course.toys import small_forest
 from ecm_lite.evaluation.measures import by_level, risk_coverage, skill
 from ecm_lite.evaluation.regressors import REGRESSORS, make_regressor
@@ -63,8 +63,8 @@ def test_08_trusted_beats_cautioned_and_a_lower_cutoff_lowers_its_mse(name, seed
     mse = by_level(ecm.assess(X[test]), y[test])["mse"]
     assert mse["Trusted"] < mse["Cautioned"]
     usual, shy = (
-        by_level(held_out.moved(ecm, 5, (cutoff, 95)).assess(X[test]), y[test]).loc["Trusted"]
-        for cutoff in (80, 50)
+        by_level(ecm.retune(cutoffs=(cutoff, 0.95)).assess(X[test]), y[test]).loc["Trusted"]
+        for cutoff in (0.8, 0.5)
     )
     assert (shy < usual).all()
 

@@ -33,16 +33,21 @@ def menu(label: str, options: Sequence[Any], value: Any = None) -> widgets.Dropd
     return widgets.Dropdown(options=list(options), **start, **look(label))
 
 
-def k_slider(high: int = 20) -> widgets.IntSlider:
+def k_slider(high: int = 20, start: int = 5) -> widgets.IntSlider:
     """Make the slider for the number of neighbours."""
-    return slider("Neighbours, k", 5, 2, high)
+    return slider("Neighbours, k", start, 2, high)
 
 
-def cutoffs_slider() -> widgets.IntRangeSlider:
+def cutoffs_slider(start: Sequence[float] = (0.80, 0.95)) -> widgets.Widget:
     """Make one slider with two handles, so that the cut-offs cannot cross."""
-    return _visible(widgets.IntRangeSlider(value=(80, 95), min=50, max=99, **look("Cut-offs (%)")))
+    lower, upper = (round(100 * float(share), 10) for share in start)
+    span = {"min": min(50, lower), "max": max(99, upper), **look("Cut-offs (%)")}
+    if lower.is_integer() and upper.is_integer():
+        return _visible(widgets.IntRangeSlider(value=(lower, upper), **span))
+    fine = {"step": 0.1, "readout_format": ".1f"}
+    return _visible(widgets.FloatRangeSlider(value=(lower, upper), **fine, **span))
 
 
-def as_shares(percents: Sequence[int]) -> tuple[float, float]:
+def as_shares(percents: Sequence[float]) -> tuple[float, float]:
     """Turn the cut-offs slider's value into the estimator's `cutoffs`."""
     return percents[0] / 100, percents[1] / 100
