@@ -1,6 +1,7 @@
 """Time each lesson from top to bottom, and each control's moves, in the kernel.
 
-A move is set beside what `interact` does: build the same picture in a new figure, and save it.
+A first visit to a setting draws it. A revisit shows the picture that the explorer remembered.
+A first visit is set beside what `interact` does: build the picture in a new figure, and save it.
 Name lessons by number to time only those.
 """
 
@@ -21,8 +22,8 @@ from ecm_lite.course.machinery.explorer import Explorer
 NOTEBOOKS = Path(__file__).resolve().parents[1] / "notebooks"
 
 
-def move_time(control: Any) -> float:
-    """Time moves to five settings in turn, and put the control back."""
+def move_times(explorer: Explorer, control: Any) -> tuple[float, float]:
+    """Time first visits to five settings, then revisits to them, and put the control back."""
     trait = "index" if isinstance(control, widgets.Dropdown) else "value"
     start = getattr(control, trait)
     settings: list[Any]
@@ -33,10 +34,17 @@ def move_time(control: Any) -> float:
     else:
         steps = [start + n * control.step for n in (1, 2, 3, 4, 5, -1, -2, -3, -4, -5)]
         settings = [value for value in steps if control.min <= value <= control.max][:5]
-    upcoming = iter(settings)
-    taken = seconds(lambda: setattr(control, trait, next(upcoming)), len(settings))
-    setattr(control, trait, start)
-    return taken
+
+    def visit_each() -> float:
+        upcoming = iter(settings)
+        taken = seconds(lambda: setattr(control, trait, next(upcoming)), len(settings))
+        setattr(control, trait, start)
+        return taken
+
+    explorer.forget()
+    first_visit = visit_each()
+    revisit = visit_each()
+    return first_visit, revisit
 
 
 def against_interact(explorer: Explorer) -> Comparison:
@@ -54,7 +62,11 @@ def against_interact(explorer: Explorer) -> Comparison:
         for artist in {a for ax in explorer.figure.axes for a in ax.get_children()} - lasting:
             artist.remove()
 
-    return compare(redo, explorer._update)
+    def redraw() -> None:
+        explorer.forget()
+        explorer.move_to()
+
+    return compare(redo, redraw)
 
 
 def time_lesson(path: Path) -> None:
@@ -66,13 +78,13 @@ def time_lesson(path: Path) -> None:
         exec("\n".join(cells), namespace)
     print(f"{path.stem}: {perf_counter() - started:.1f} s")
     for explorer in [each for each in gc.get_objects() if type(each) is Explorer and each.comm]:
-        moves = {each.description: move_time(each) for each in explorer.controls.values()}
-        line = ", ".join(f"{name} {1000 * taken:.0f} ms" for name, taken in moves.items())
-        if explorer.slow:
-            line += " (on release)"
-        elif explorer.fixed_axes:
-            line += f"\n        interact over a redraw: {against_interact(explorer)}"
-        print(f"    {line}", flush=True)
+        moves = {c.description: move_times(explorer, c) for c in explorer.controls.values()}
+        print(f"    {explorer.alt}{' (on release)' if explorer.slow else ''}")
+        for i, kind in enumerate(("first visit", "revisit")):
+            line = ", ".join(f"{name} {1000 * taken[i]:.1f} ms" for name, taken in moves.items())
+            print(f"        {kind}: {line}", flush=True)
+        if explorer.fixed_axes and not explorer.slow:
+            print(f"        interact over a redraw: {against_interact(explorer)}", flush=True)
         explorer.close()
 
 

@@ -1,6 +1,7 @@
 """Pictures of an ECM's levels against the true errors of held-out rows."""
 
 from collections.abc import Sequence
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -66,6 +67,7 @@ def summary(ecm: EmpiricalConfidenceRegressor, assessed: pd.DataFrame, unit: str
 
 def explore_levels(ecm: EmpiricalConfidenceRegressor, X: Any, y: Any, unit: str) -> Explorer:
     """Move k and the cut-offs of a fitted ECM, and watch the levels of held-out rows."""
+    ecm = copy(ecm)  # the student may fit the original again
     figure, axes = frame(y, [ecm.predict(X)], unit)
     tuner = Tuner([ecm])
 
@@ -75,4 +77,4 @@ def explore_levels(ecm: EmpiricalConfidenceRegressor, X: Any, y: Any, unit: str)
         paint(axes, assessed, y)
         return summary(retuned, assessed, unit)
 
-    return Explorer(figure, draw, tuner.sliders, ALT)
+    return Explorer(figure, draw, tuner.sliders, ALT, remember=True)

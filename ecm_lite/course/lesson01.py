@@ -1,6 +1,6 @@
 """Pictures for lesson 01: a line with a gap in it."""
 
-from functools import lru_cache
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -58,6 +58,7 @@ def plot_fits(models: dict[str, Any], X: np.ndarray, y: np.ndarray) -> None:
 
 def explore_settings(ecms: dict[str, Any], X: np.ndarray, y: np.ndarray) -> Explorer:
     """Move k and the cut-offs for fitted ECMs, side by side."""
+    ecms = {name: copy(ecm) for name, ecm in ecms.items()}  # the originals may be fitted again
     figure, axes = _frame(len(ecms))
     for ax, name in zip(axes, ecms, strict=True):
         d.points(ax, X, y, markersize=3)
@@ -72,7 +73,9 @@ def explore_settings(ecms: dict[str, Any], X: np.ndarray, y: np.ndarray) -> Expl
             lines.append(f"{name}: {_paint_levels(ax, retuned)}{tuner.own_settings(retuned)}")
         return "\n".join(lines)
 
-    return Explorer(figure, draw, tuner.sliders, "Each regressor's predictions, marked by level.")
+    return Explorer(
+        figure, draw, tuner.sliders, "Each regressor's predictions, marked by level.", remember=True
+    )
 
 
 def explore_data(regressors: dict[str, Any] | None = None) -> Explorer:
@@ -86,13 +89,10 @@ def explore_data(regressors: dict[str, Any] | None = None) -> Explorer:
     figure, [ax] = _frame(1)
     d.legend(figure, DATA, TRUTH, levels=True)
 
-    @lru_cache(maxsize=32)
-    def fitted(regressor: str, *data: Any) -> EmpiricalConfidenceRegressor:
-        return EmpiricalConfidenceRegressor(regressors[regressor]).fit(*gap_data(*data))
-
     def draw(gap: float, noise: float, regressor: str, seed: int) -> str:
-        d.points(ax, *gap_data(gap, noise, seed), markersize=3)
-        return _paint_levels(ax, fitted(regressor, gap, noise, seed))
+        X, y = gap_data(gap, noise, seed)
+        d.points(ax, X, y, markersize=3)
+        return _paint_levels(ax, EmpiricalConfidenceRegressor(regressors[regressor]).fit(X, y))
 
     settings = {
         "gap": controls.slider("Gap (tonnes)", 3, 0, 6, 0.5),
@@ -101,4 +101,4 @@ def explore_data(regressors: dict[str, Any] | None = None) -> Explorer:
         "seed": controls.slider("Random seed", 0, 0, 9),
     }
     alt = "One regressor's predictions on freshly drawn data, marked by level."
-    return Explorer(figure, draw, settings, alt, slow=True)
+    return Explorer(figure, draw, settings, alt, slow=True, remember=True)

@@ -49,7 +49,7 @@ def explore_cutoffs(errors: Any) -> Explorer:
         return _paint(ax, errors, controls.as_shares(cutoffs))
 
     alt = "The sorted errors, marked by label, with the two thresholds."
-    return Explorer(figure, draw, {"cutoffs": controls.cutoffs_slider()}, alt)
+    return Explorer(figure, draw, {"cutoffs": controls.cutoffs_slider()}, alt, remember=True)
 
 
 def plot_models(errors: dict[str, Any]) -> None:

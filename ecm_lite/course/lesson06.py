@@ -109,4 +109,4 @@ def explore_cuts(ecm: EmpiricalConfidenceRegressor, X: np.ndarray) -> Explorer:
     # Registered first, so that the bucket is in range before the picture is redrawn.
     family.observe(lambda change: setattr(bucket, "max", len(families[change.new])), "value")
     alt = "One cut on a map, beside its validation rows' errors against their M1."
-    return Explorer(figure, draw, {"family": family, "bucket": bucket}, alt)
+    return Explorer(figure, draw, {"family": family, "bucket": bucket}, alt, remember=True)

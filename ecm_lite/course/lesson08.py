@@ -1,5 +1,6 @@
 """Pictures for lessons 08 and 08b: Airfoil live, and the stored grid."""
 
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -40,6 +41,8 @@ def plot_live(runs: Runs) -> None:
 
 def explore_live(runs: Runs) -> Explorer:
     """Move k and the cut-offs on any of the live runs."""
+    # Copies, because the student may fit the originals again.
+    runs = {key: (copy(ecm), X_test, y_test) for key, (ecm, X_test, y_test) in runs.items()}
     targets = np.concatenate([y_test for _, _, y_test in runs.values()])
     predictions = np.concatenate([ecm.predict(X_test) for ecm, X_test, _ in runs.values()])
     figure, axes = held_out.frame(targets, [predictions], "dB")
@@ -57,7 +60,7 @@ def explore_live(runs: Runs) -> Explorer:
         "task": controls.menu("Task", TASKS),
         **tuner.sliders,
     }
-    return Explorer(figure, draw, settings, held_out.ALT)
+    return Explorer(figure, draw, settings, held_out.ALT, remember=True)
 
 
 def _interval(results: pd.DataFrame, first: str, second: str) -> str:
@@ -97,7 +100,7 @@ def explore_stored(results: pd.DataFrame, curves: bool = True) -> Explorer:
     }
     alt = "Stored: MSE by level for the ECM and the baseline"
     alt += ", and their risk-coverage curves." if curves else "."
-    return Explorer(figure, draw, settings, alt, slow=True, fixed_axes=False)
+    return Explorer(figure, draw, settings, alt, slow=True, fixed_axes=False, remember=True)
 
 
 def pooled_curve(rows: pd.DataFrame) -> np.ndarray:

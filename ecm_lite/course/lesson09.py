@@ -1,6 +1,7 @@
 """Pictures for lesson 09: five ways for Trusted to be wrong."""
 
 from collections.abc import Callable
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,7 @@ def shifted_beam(hidden: float, visible: float, seed: int = 1) -> tuple[np.ndarr
 
 def explore_shift(ecm: EmpiricalConfidenceRegressor) -> Explorer:
     """Shift the new rows in a way that the features hide, or in one that they show."""
+    ecm = copy(ecm)  # the student may fit the original again
     figure, [ax] = d.new_figure(BEAM)
     grid = np.linspace(0, 16, 200).reshape(-1, 1)
     ax.plot(grid, ecm.predict(grid), color=d.INK, linewidth=1)
@@ -46,7 +48,11 @@ def explore_shift(ecm: EmpiricalConfidenceRegressor) -> Explorer:
         "visible": controls.slider("Extra load (tonnes)", 0, 0, 6, 0.5),
     }
     return Explorer(
-        figure, draw, sliders, "New beam tests, marked by level, around the prediction."
+        figure,
+        draw,
+        sliders,
+        "New beam tests, marked by level, around the prediction.",
+        remember=True,
     )
 
 
@@ -68,6 +74,7 @@ def explore_bad_cell(
     ecm: EmpiricalConfidenceRegressor, X: np.ndarray, y: np.ndarray, naive_guard: Callable[..., Any]
 ) -> Explorer:
     """Spoil one training cell, and map the levels under a naive guard and under ours."""
+    ecm = clone(ecm)  # the student may change the original
     figure, axes = d.new_figure(MAP, MAP, sharey=True)
     queries = PLANE * [1, 4]
     for ax, title in zip(axes, ("A guard that believes every row", "Our guard"), strict=True):
@@ -92,7 +99,7 @@ def explore_bad_cell(
 
     slider = controls.slider("Added to one x2 cell", 0, 0, 50, 5)
     alt = "Maps of the levels far above and below the data, under a naive guard and under ours."
-    return Explorer(figure, draw, {"mistake": slider}, alt, slow=True)
+    return Explorer(figure, draw, {"mistake": slider}, alt, slow=True, remember=True)
 
 
 def plot_twins(trusted_mse: pd.Series, margin: pd.Series | None = None) -> None:

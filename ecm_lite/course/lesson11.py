@@ -1,6 +1,7 @@
 """Pictures for lesson 11: coverage and width, by level."""
 
 import warnings
+from copy import copy
 from functools import lru_cache
 
 import numpy as np
@@ -87,6 +88,7 @@ def plot_seeds(table: pd.DataFrame) -> None:
 
 def explore_promise(ecm: EmpiricalConfidenceRegressor) -> Explorer:
     """Move the confidence, and shift the queries away from the calibration rows."""
+    ecm = copy(ecm)  # the student may fit the original again
     figure, axes = _frame()
     calibration = fresh(ecm, 1)
     shifted = lru_cache(lambda shift: fresh(ecm, 2, shift))
@@ -100,5 +102,9 @@ def explore_promise(ecm: EmpiricalConfidenceRegressor) -> Explorer:
         "shift": controls.slider("Shift along x1", 0, 0, 8, 0.5),
     }
     return Explorer(
-        figure, draw, sliders, "Coverage and width of both kinds of interval, by level."
+        figure,
+        draw,
+        sliders,
+        "Coverage and width of both kinds of interval, by level.",
+        remember=True,
     )

@@ -96,4 +96,6 @@ def explore_rounds(runs: Runs, sizes: range) -> Explorer:
         "strategy": controls.menu("Strategy", strategies),
         "turn": controls.slider("Round", 4, 1, len(sizes) - 1),
     }
-    return Explorer(figure, draw, settings, "Maps of the experiments that one strategy chose.")
+    return Explorer(
+        figure, draw, settings, "Maps of the experiments that one strategy chose.", remember=True
+    )

@@ -1,6 +1,7 @@
 """Pictures for lesson 13: what reviews and errors cost."""
 
 from collections.abc import Callable
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ def cost_curve(errors: Any, risk: Any, review_cost: float, error_cost: float) ->
 
 def explore_costs(ecm: Any, errors: Any, risk: Any) -> Explorer:
     """Move both costs, and see the cut-off that they imply beside the held-out cost."""
+    ecm = copy(ecm)  # the student may fit the original again
     figure, [ax] = d.new_figure(("Rows accepted, least risky first (%)", "Cost, in reviews a row"))
     ax.set(xlim=(0, 100), ylim=(0, 2))
     ax.axhline(1, color=d.GREY)
@@ -41,7 +43,7 @@ def explore_costs(ecm: Any, errors: Any, risk: Any) -> Explorer:
         )
 
     alt = "The cost of each share accepted, on held-out rows."
-    return Explorer(figure, draw, _cost_sliders(errors), alt)
+    return Explorer(figure, draw, _cost_sliders(errors), alt, remember=True)
 
 
 def _cost_sliders(errors: Any) -> dict[str, Any]:
@@ -94,4 +96,5 @@ def explore_rule(job: Job, then: Callable[[], None]) -> Explorer:
             slider.min = min(slider.min, cost)
             slider.max = max(slider.max, cost)
             slider.value = cost
+    # Nothing is remembered, because each move must also change the job.
     return Explorer(figure, draw, settings, held_out.ALT, slow=True)

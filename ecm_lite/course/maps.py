@@ -1,5 +1,6 @@
 """Maps of the levels across a 2-D plane, for lessons 06 and 07."""
 
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,7 @@ def plot_maps(ecms: dict[str, Any], X: np.ndarray) -> None:
 
 def explore_map(ecm: EmpiricalConfidenceRegressor, X: np.ndarray) -> Explorer:
     """Move k and the cut-offs, and switch the assessor and the guard."""
+    ecm = copy(ecm)  # the student may fit the original again
     figure, [ax] = d.new_figure(MAP, height=3.4)
     ax.set(xlim=(-5.3, 5.3), ylim=(-4.3, 4.3))
     d.legend(figure, *KEY, levels=True)
@@ -56,4 +58,10 @@ def explore_map(ecm: EmpiricalConfidenceRegressor, X: np.ndarray) -> Explorer:
         "assessor": controls.menu("Assessor", options, OWN if OWN in assessors else ecm.assessor),
         "guard": controls.menu("Guard", [("On", True), ("Off", False)], bool(ecm.guard)),
     }
-    return Explorer(figure, draw, settings, "A map of the level given to each point of the plane.")
+    return Explorer(
+        figure,
+        draw,
+        settings,
+        "A map of the level given to each point of the plane.",
+        remember=True,
+    )

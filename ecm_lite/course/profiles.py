@@ -117,7 +117,7 @@ def explore_agreement(fit: Any = None, truth: Callable[..., np.ndarray] = terrai
 
     sliders = {"query": controls.slider("Query, x", 2.5, 0, 10, 0.1), "k": controls.k_slider(10)}
     alt = "A smooth fit to a bump and a cliff, above curves of M2, M3 and the true error."
-    return Explorer(figure, draw, sliders, alt)
+    return Explorer(figure, draw, sliders, alt, remember=True)
 
 
 def explore_history(fit: Callable[[int, float], Any] = tree_fit) -> Explorer:
@@ -138,4 +138,4 @@ def explore_history(fit: Callable[[int, float], Any] = tree_fit) -> Explorer:
         "noise": controls.slider("Noise on the right", 1.5, 0.1, 2, 0.1),
     }
     alt = "A tree's fit to a wave with a noisy right half, above curves of M4, M5 and M6."
-    return Explorer(figure, draw, sliders, alt)
+    return Explorer(figure, draw, sliders, alt, remember=True)

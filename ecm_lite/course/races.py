@@ -60,4 +60,6 @@ def explore_coverage(errors: Any, risks: pd.DataFrame, unit: str) -> Explorer:
         return "MSE: " + ", ".join(f"{name} {mse:.1f}" for name, mse in at.items())
 
     alt = "Risk-coverage curves: the MSE of the least risky predictions, for each method."
-    return Explorer(figure, draw, {"percent": controls.slider("Kept (%)", 80, 10, 100, 5)}, alt)
+    return Explorer(
+        figure, draw, {"percent": controls.slider("Kept (%)", 80, 10, 100, 5)}, alt, remember=True
+    )

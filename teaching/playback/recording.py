@@ -95,7 +95,7 @@ def record(explorer: Explorer, grid: dict[str, list[Any]]) -> Recording:
 
 def _webp(explorer: Explorer) -> bytes:
     file = BytesIO()
-    picture = Image.fromarray(np.asarray(explorer.canvas.buffer_rgba())).convert("RGB")
+    picture = Image.open(BytesIO(explorer.image.png))
     picture.save(file, "webp", lossless=True, method=1, quality=0)
     return file.getvalue()
 

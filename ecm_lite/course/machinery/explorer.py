@@ -2,19 +2,27 @@
 
 import warnings
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import ipywidgets as widgets
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
+from ecm_lite.course.machinery.drawing import to_png
 from ecm_lite.course.machinery.outputs import STOPPED, Picture, as_html, with_picture
+
+REMEMBERED = 128  # the most settings whose pictures an explorer keeps
 
 
 class Explorer(widgets.VBox):
     """Redraw a figure whenever a control moves.
 
     The axes, ticks and legend are drawn once. A move paints only what `draw` adds to them.
+
+    Moves do not queue up during a drag. The browser sends a control's next value only when the
+    kernel has finished with the last one, and it then sends only the newest value. This works
+    because the drawing is done inside the callback. Do not move it to a thread or a timer.
 
     Parameters
     ----------
@@ -30,6 +38,9 @@ class Explorer(widgets.VBox):
         Whether to wait until a slider is released, and say that work is under way.
     fixed_axes : bool, default=True
         If False, the axes are cleared for each move, and `draw` labels and scales them.
+    remember : bool, default=False
+        Whether to show a recently visited setting again without calling `draw`. Use it only if
+        `draw` depends on nothing but the controls, and changes nothing but the figure.
 
     Examples
     --------
@@ -54,11 +65,13 @@ class Explorer(widgets.VBox):
         *,
         slow: bool = False,
         fixed_axes: bool = True,
+        remember: bool = False,
     ) -> None:
         assert isinstance(figure.canvas, FigureCanvasAgg)
         self.figure, self.canvas, self.draw = figure, figure.canvas, draw
         self.controls, self.alt, self.slow, self.fixed_axes = controls, alt, slow, fixed_axes
         self.text = ""
+        self._frame_at = lru_cache(REMEMBERED if remember else 0)(self._new_frame)
         self.image, self.status = Picture(), widgets.HTML()
         row = widgets.HBox(list(controls.values()), layout={"flex_flow": "row wrap"})
         # Shift+Enter scrolls on to the next cell, so the controls must be at the lower end.
@@ -83,6 +96,10 @@ class Explorer(widgets.VBox):
                 control.observe(self._update, "value")
         self._update()
 
+    def forget(self) -> None:
+        """Drop the remembered pictures, so that each setting is drawn again."""
+        self._frame_at.cache_clear()
+
     def _freeze(self) -> None:
         for ax in self.figure.axes:
             ax.set_title(ax.get_title() or " ")  # leaves room for a headline
@@ -93,20 +110,27 @@ class Explorer(widgets.VBox):
         self._background = self.canvas.copy_from_bbox(self.figure.bbox)
 
     def _update(self, change: Any = None) -> None:
-        if self.slow:
-            self.status.value = as_html(f"Working...\n{self.text}".strip())
-        values = {name: control.value for name, control in self.controls.items()}
+        setting = tuple(control.value for control in self.controls.values())
         try:
-            with warnings.catch_warnings(record=True) as caught:
-                warnings.simplefilter("always", UserWarning)
-                text = self._paint(values) if self.fixed_axes else self._repaint_all(values)
-            self.text = "\n".join([text, *sorted({f"Note: {each.message}" for each in caught})])
-            self.image.show(self.figure, self.alt)
+            png, self.text = self._frame_at(setting)
+            self.image.show_png(png, self.alt)
         except Exception as error:
             self.text = f"This setting failed, so the picture is out of date. {error}"
             raise
         finally:
             self.status.value = as_html(self.text)
+
+    def _new_frame(self, setting: tuple[Any, ...]) -> tuple[bytes, str]:
+        """Draw one setting, and return its picture and its text."""
+        if self.slow:
+            self.status.value = as_html(f"Working...\n{self.text}".strip())
+        values = dict(zip(self.controls, setting, strict=True))
+        paint = self._paint if self.fixed_axes else self._repaint_all
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", UserWarning)
+            text = paint(values)
+        notes = sorted({f"Note: {each.message}" for each in caught})
+        return to_png(self.figure), "\n".join([text, *notes])
 
     def _paint(self, values: dict[str, Any]) -> str:
         lasting = {artist for ax in self.figure.axes for artist in ax.get_children()}

@@ -42,8 +42,12 @@ class Picture(widgets.HTML):
 
     def show(self, figure: Figure, alt: str) -> None:
         """Show what is now on the figure's canvas."""
-        self.png, self.alt = to_png(figure), alt
-        width, height = figure.canvas.get_width_height()
+        self.show_png(to_png(figure), alt)
+
+    def show_png(self, png: bytes, alt: str) -> None:
+        """Show a picture that is already encoded."""
+        self.png, self.alt = png, alt
+        width, height = Image.open(BytesIO(png)).size
         self.value = (
             f'<img alt="{escape(alt)}" width="{width}" height="{height}" decoding="sync" '
             'style="display:block;max-width:100%;height:auto" '

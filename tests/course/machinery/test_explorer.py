@@ -1,3 +1,5 @@
+import warnings
+
 import pytest
 
 from ecm_lite.course.machinery.controls import slider
@@ -61,3 +63,61 @@ def test_move_to_redraws_once_and_leaves_the_controls_working():
         explorer.move_to(c=1)
     sliders["b"].value = 3
     assert drawn == [(0, 0), (1, 2), (1, 3)]
+
+
+def counting(**options):
+    """Make an explorer that warns at 2 and fails at 0, and the list of values that it drew."""
+    figure, [ax] = new_figure(("x", "y"))
+    drawn = []
+
+    def draw(n):
+        drawn.append(n)
+        ax.plot([0, 1], [0, n / 4], color="black")
+        if n == 2:
+            warnings.warn("Two is few.", stacklevel=1)
+        return f"{1 / n}"
+
+    return Explorer(figure, draw, {"n": slider("n", 1, 0, 4)}, "A line.", **options), drawn
+
+
+def visit(explorer, *values):
+    shown = []
+    for value in values:
+        explorer.controls["n"].value = value
+        shown.append((explorer.image.value, explorer.image.png, explorer.status.value))
+    return shown
+
+
+@pytest.mark.parametrize("fixed_axes", [True, False])
+def test_a_revisit_shows_the_same_picture_text_and_notes_without_drawing(fixed_axes):
+    explorer, drawn = counting(remember=True, fixed_axes=fixed_axes)
+    first, other, again = visit(explorer, 2, 3, 2)
+    assert first == again != other
+    assert "Two is few." in explorer.text
+    assert drawn == [1, 2, 3]
+    explorer.forget()
+    visit(explorer, 3)
+    assert drawn == [1, 2, 3, 3]
+
+
+def test_every_move_calls_draw_unless_the_explorer_is_asked_to_remember():
+    explorer, drawn = counting()
+    visit(explorer, 3, 1, 3)
+    assert drawn == [1, 3, 1, 3]
+
+
+def test_the_setting_that_was_visited_longest_ago_is_forgotten(monkeypatch):
+    monkeypatch.setattr("ecm_lite.course.machinery.explorer.REMEMBERED", 2)
+    explorer, drawn = counting(remember=True)
+    visit(explorer, 3, 1, 4, 1, 3)
+    assert drawn == [1, 3, 4, 3]
+
+
+def test_a_failure_is_raised_at_every_visit():
+    explorer, _ = counting(remember=True)
+    for _ in range(2):
+        with pytest.raises(ZeroDivisionError):
+            visit(explorer, 0)
+        assert "division by zero" in explorer.status.value
+        visit(explorer, 1)
+        assert explorer.text == "1.0"
