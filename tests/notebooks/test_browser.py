@@ -114,6 +114,80 @@ def test_sliders_change_the_picture_and_a_saved_lesson_reopens_with_pictures(lab
     expect(lab.output_of("explore_settings").locator(".jp-RenderedImage img")).to_be_visible()
 
 
+DRAGGED = """
+import time
+from pathlib import Path
+
+from ecm_lite.course.machinery.controls import slider
+from ecm_lite.course.machinery.drawing import new_figure
+from ecm_lite.course.machinery.explorer import Explorer
+
+figure, [ax] = new_figure(("x", "y"), height=1.5)
+drawn = []
+
+def draw(n):
+    drawn.append(n)
+    Path("drawing").touch()
+    while Path("hold").exists():  # the test decides when a drawing ends
+        time.sleep(0.01)
+    if n == 0:
+        raise ValueError("Zero is refused.")
+    ax.plot([0, 1], [0, n / 100], color="black")
+    return f"Drawn: {drawn}"
+
+explorer = Explorer(figure, draw, {"n": slider("n", 1, 0, 100)}, "A line.", remember=True)
+# What 100 must look like.
+explorer.move_to(n=100)
+Path("last.html").write_text(explorer.image.value)
+drawn.clear()
+explorer.forget()
+explorer.move_to(n=1)
+explorer
+"""
+
+
+def test_a_drag_draws_only_its_latest_value_and_a_failure_is_shown(lab):
+    from playwright.sync_api import expect
+
+    notebook = nbformat.read(lab.folder / LESSON, as_version=4)
+    notebook.cells = [nbformat.v4.new_code_cell(DRAGGED)]
+    nbformat.write(notebook, lab.folder / "drag.ipynb")
+    lab.open("drag.ipynb")
+    lab.command("notebook:run-all-cells")
+    cell, mouse = lab.output_of("explorer.forget"), lab.page.mouse
+    text, readout = cell.locator("pre").first, cell.locator(".widget-readout")
+    handle = cell.locator(".noUi-handle, .ui-slider-handle")  # ipywidgets 8, and 7
+    expect(text).to_have_text("Drawn: [1]")
+    hold, drawing = lab.folder / "hold", lab.folder / "drawing"
+
+    handle.hover()
+    box = handle.bounding_box()
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    drawing.unlink()
+    hold.touch()
+    mouse.down()
+    mouse.move(x + 10, y)
+    wait_for(drawing.exists)
+    first, passed = int(readout.inner_text()), set()
+    for step in range(2, 31):
+        mouse.move(x + 10 * step, y)
+        passed.add(readout.inner_text())
+    mouse.up()
+    expect(readout).to_have_text("100")
+    assert len(passed) > 10
+    hold.unlink()
+
+    expect(text).to_contain_text("100]")
+    assert text.inner_text() == f"Drawn: [1, {first}, 100]"
+    picture = cell.get_by_alt_text("A line.").get_attribute("src")
+    assert f'src="{picture}"' in (lab.folder / "last.html").read_text()
+
+    handle.press("Home")
+    expect(text).to_contain_text("the picture is out of date. Zero is refused.")
+    handle.press("ArrowRight")  # a failure does not block the next move, here a revisit
+    expect(text).to_have_text("Drawn: [1]")
+
+
 def test_the_whole_job_from_upload_to_a_file_that_agrees_with_the_screen(lab, data, tmp_path):
     from playwright.sync_api import expect
 
