@@ -12,6 +12,7 @@ from ecm_lite.course.job import Job, Rule
 from ecm_lite.course.machinery import controls
 from ecm_lite.course.machinery import drawing as d
 from ecm_lite.course.machinery.explorer import Explorer
+from ecm_lite.labels import TRUSTED
 
 
 def cost_curve(errors: Any, risk: Any, review_cost: float, error_cost: float) -> np.ndarray:
@@ -20,8 +21,12 @@ def cost_curve(errors: Any, risk: Any, review_cost: float, error_cost: float) ->
     return (error_cost * accepted + review_cost * np.arange(len(errors), -1, -1)) / len(errors)
 
 
-def explore_costs(ecm: Any, errors: Any, risk: Any) -> Explorer:
-    """Move both costs, and see the cut-off that they imply beside the held-out cost."""
+def explore_costs(ecm: Any, errors: Any, risk: Any, X: Any = None) -> Explorer:
+    """Move both costs, and see the cut-off that they imply beside the held-out cost.
+
+    Given the held-out rows `X`, it accepts those that the retuned ECM trusts. Without them it
+    cannot ask the ECM, so it accepts those whose expected loss is at most the cost of a review.
+    """
     ecm = copy(ecm)  # the student may fit the original again
     figure, [ax] = d.new_figure(("Rows accepted, least risky first (%)", "Cost, in reviews a row"))
     ax.set(xlim=(0, 100), ylim=(0, 2))
@@ -33,12 +38,16 @@ def explore_costs(ecm: Any, errors: Any, risk: Any) -> Explorer:
     def draw(review_cost: float, error_cost: float) -> str:
         costs = cost_curve(errors, risk, review_cost, error_cost)
         lower, upper = cutoffs_from_costs(ecm, review_cost, error_cost)
-        n_accepted = np.count_nonzero(error_cost * np.asarray(risk) <= review_cost)
+        if X is None:
+            is_accepted = error_cost * np.asarray(risk) <= review_cost
+        else:
+            is_accepted = d.codes_of(ecm.retune(cutoffs=(lower, upper)).assess(X)) == TRUSTED
+        bill = np.where(is_accepted, error_cost * np.asarray(errors), review_cost).mean()
         ax.plot(accepted, costs / review_cost, color=d.PURPLE)
-        ax.axvline(accepted[n_accepted], color=d.INK, linestyle=":")
+        ax.axvline(accepted[is_accepted.sum()], color=d.INK, linestyle=":")
         return (
             f"Cut-offs: ({lower:.2f}, {upper:.2f}). Cost a row: "
-            f"{costs[n_accepted]:.3g} with them, {costs[0]:.3g} to review "
+            f"{bill:.3g} with them, {costs[0]:.3g} to review "
             f"everything, {costs[-1]:.3g} to review nothing."
         )
 
