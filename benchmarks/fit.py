@@ -37,11 +37,12 @@ print(f"fit over its {len(parts)} bare regressor fits: {compare(fit, bare_fits, 
 print(f"fit over a change of k: {compare(fit, lambda: ecm.retune(n_neighbors=10), 3)}")
 
 X, y = load_dataset("concrete")
-for regressor, rounds in [(LinearRegression(), 7), (forest, 3)]:
-    best, default = recommended(regressor), EmpiricalConfidenceRegressor(regressor)
-    ratio = compare(partial(best.fit, X, y), partial(default.fit, X, y), rounds)
-    print(f"recommended over the default, with {regressor}: {ratio}")
-    print(f"    its pickle: {len(pickle.dumps(best)) / 1e6:.1f} MB")
+best, default = recommended(forest), EmpiricalConfidenceRegressor(forest)
+ratio = compare(partial(best.fit, X, y), partial(default.fit, X, y), 3)
+print(f"recommended over the default, with the forest: {ratio}")
+for regressor in (LinearRegression(), forest):
+    size = len(pickle.dumps(recommended(regressor).fit(X, y)))
+    print(f"its pickle, with {regressor}: {size / 1e6:.1f} MB")
 
 sample = scale(X)[:SEARCH_ROWS], scale(y)[:SEARCH_ROWS]
 kernel = 1 * kernels.Matern(np.full(X.shape[1], 5.0)) + kernels.WhiteKernel(0.1)

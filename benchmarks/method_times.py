@@ -41,7 +41,8 @@ with threadpool_limits(1):
     # Every method runs once in each round, so that a drift in speed touches all alike.
     rounds = [
         {method: seconds(partial(run, method, make_regressor("linear")), 1) for method in METHODS}
-        for _ in range(4)
+        for _ in range(8)
     ]
-times = pd.DataFrame(rounds[1:]).median().rename("seconds").rename_axis("method")
+# Other work on the machine only ever adds time, so the quickest round is the truest.
+times = pd.DataFrame(rounds).min().rename("seconds").rename_axis("method")
 times.to_csv(RESULTS.with_name("times.csv"), float_format="%.3f")

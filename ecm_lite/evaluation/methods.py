@@ -13,7 +13,7 @@ from ecm_lite.evaluation.sharing import Shared
 from ecm_lite.labels import as_names
 from ecm_lite.meta_features import original_features
 
-# The guard is our addition, so it is off in all four cells of the slides' 2x2.
+# The guard is our addition, so it is off in all four cells of the talk's 2x2.
 _FEATURES = {"meta_feature_functions": [original_features]}
 _RANDOM = {"splitter": RandomSplitter(), "guard": False}
 VARIANTS: dict[str, dict[str, Any]] = {
@@ -82,7 +82,7 @@ def run_methods(
 
 
 def to_the_letter(ecm: EmpiricalConfidenceRegressor, queries: np.ndarray) -> pd.DataFrame:
-    """Assess as the slides do: an off-the-shelf forest's plain vote, with no weights or guard."""
+    """Assess as the talk does: an off-the-shelf forest's plain vote, with no weights or guard."""
     plain = ecm.retune(assessor=RandomForestClassifier(), guard=False)
     votes = plain.assessor_.predict(plain.meta_features(queries).to_numpy())
     return plain.assess(queries).assign(level=as_names(votes))

@@ -1,4 +1,4 @@
-"""The three regressors of the slides, as they come off the shelf."""
+"""The three regressors of the talk, as they come off the shelf."""
 
 from typing import Any
 
