@@ -14,7 +14,7 @@ from sklearn.svm import SVR, NuSVR
 from sklearn.utils import check_array
 
 from ecm_lite.inputs.encoding import Encoder
-from ecm_lite.inputs.regressors import CheckedDistance
+from ecm_lite.inputs.regressors import CheckedDistance, DistanceError
 
 Pairwise = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
@@ -40,7 +40,7 @@ class Standardiser:
             scaler = StandardScaler().fit(self.encoder.encode(X).numbers)
             self.centres, self.spreads = scaler.mean_, scaler.scale_
         self.far = 0.0  # no training row needs it
-        widths = np.ptp(self.transform(X)[:, :-1], axis=0)
+        widths = np.ptp(own_columns(self.transform(X)), axis=0)
         self.far = np.linalg.norm(widths) + 1  # further than any two training rows are apart
 
     def transform(self, X: Any) -> np.ndarray:
@@ -51,9 +51,14 @@ class Standardiser:
         return np.column_stack([scaled, flags, last_column])
 
 
+def own_columns(standardised: np.ndarray) -> np.ndarray:
+    """Leave out the last column, which only marks a value that training never showed."""
+    return standardised[:, :-1]
+
+
 @dataclass
 class Distance:
-    """A distance, written as "move the rows to these points, then use a ruler".
+    """A distance, written as "move the rows to these points, and measure straight lines".
 
     Attributes
     ----------
@@ -74,7 +79,7 @@ class Distance:
             return standardised
         return np.nan_to_num(_through(self.steps, X)) * self.weights
 
-    def from_ruler(self, length: np.ndarray) -> np.ndarray:
+    def from_euclidean(self, length: np.ndarray) -> np.ndarray:
         """Turn straight-line lengths between points into distances. The order never changes."""
         if self.name == "kernel":
             return np.sqrt(-2 * np.expm1(-(length**2)))  # sqrt(2 - 2 K) for the RBF kernel K
@@ -86,7 +91,7 @@ def distance_for_table(distance: str | Pairwise, standardiser: Standardiser) -> 
     encoder = standardiser.encoder
     if callable(distance):
         return CheckedDistance(distance, len(encoder.measured), encoder.has_blanks.sum())
-    return "euclidean" if encoder.text else distance
+    return "euclidean" if encoder.text and distance == "auto" else distance
 
 
 def fit_distance(distance: str | Pairwise, regressor: Any, X: Any) -> Distance:
@@ -118,6 +123,10 @@ def fit_distance(distance: str | Pairwise, regressor: Any, X: Any) -> Distance:
         return Distance("custom", pairwise=distance)
     if distance == "euclidean":
         return Distance("euclidean")
+    if distance != "auto":
+        raise DistanceError(
+            f"distance must be 'auto', 'euclidean' or a function. Got {distance!r}."
+        )
     steps, core = _unwrap(regressor)
     is_rbf = isinstance(core, SVR | NuSVR) and core.kernel == "rbf"
     strengths: Any

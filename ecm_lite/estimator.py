@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted, check_random_state, valida
 from ecm_lite._compat.pickles import Upgradable
 from ecm_lite.assessor import fit_assessor, warn_if_thin
 from ecm_lite.challengers import Challengers
-from ecm_lite.distances import Pairwise, Standardiser
+from ecm_lite.distances import Pairwise, Standardiser, own_columns
 from ecm_lite.explanation import Explanation, Findings, explain_rows
 from ecm_lite.guard import Guard, find_reach
 from ecm_lite.inputs import checks, regressors, traps
@@ -51,7 +51,7 @@ class EmpiricalConfidenceRegressor(Upgradable, MetaEstimatorMixin, RegressorMixi
     splitter : cross-validator or list of them, optional
         Makes the cuts. The default is a `RandomSplitter` and a `ProjectionSplitter`.
     guard : bool, default=True
-        Whether a query further from the data than rehearsal went is always Not trusted.
+        Whether a query that is far from the data, or holds a new value, is always Not trusted.
     meta_feature_functions : sequence of callables, optional
         Functions of a `Neighbourhood`. The default is `ecm_lite.meta_features.SIX`.
     challengers : sequence of regressors, default=()
@@ -76,7 +76,7 @@ class EmpiricalConfidenceRegressor(Upgradable, MetaEstimatorMixin, RegressorMixi
     assessor_ : estimator
         The fitted assessor.
     reach_ : float
-        Where the guard starts: a third further than 95% of the rehearsed rows ever were.
+        The remoteness beyond which the guard stops a query. See `ecm_lite.guard.find_reach`.
 
     Examples
     --------
@@ -145,7 +145,7 @@ class EmpiricalConfidenceRegressor(Upgradable, MetaEstimatorMixin, RegressorMixi
             regressors.check_regressor(self.estimator)
             traps.warn_if_reordered(X, y)
             X = validate_data(self, checks.check_features(X), skip_check_array=True)
-            y = checks.check_target(y, len(X))
+            y = checks.check_target(y, len(X), least=checks.MIN_ROWS)
             if fit_params or groups is not None:
                 fit_params = route_arguments(self.estimator, fit_params, groups)
             self._columns, self._index = checks.columns_of(X), checks.index_of(X)
@@ -162,15 +162,14 @@ class EmpiricalConfidenceRegressor(Upgradable, MetaEstimatorMixin, RegressorMixi
     def _rehearse(self, X: Any, y: np.ndarray, groups: Any, fit_params: dict[str, Any]) -> None:
         # 1. Cut the rows many times, at random and along projections.
         cuts, made_by = draw_cuts(self.splitter, X, y, groups, self._seed)
-        smallest_base = min(len(base) for base, _ in cuts)
-        checks.check_base_size(smallest_base, self.n_neighbors, len(y))
-        wanted = max(self.n_neighbors, self.max_neighbors)  # so that `retune` can raise k
-        standardiser = Standardiser(X)
-        settings: dict[str, Any] = {"k": min(wanted, smallest_base), "distance": self.distance}
-        settings["standardiser"] = standardiser
+        checks.check_cuts(cuts, checks.number_groups(groups, len(y)), self.n_neighbors)
+        n_wanted = max(self.n_neighbors, self.max_neighbors)  # so that `retune` can raise k
+        n_kept = min(n_wanted, *(len(base) for base, _ in cuts))
+        settings: dict[str, Any] = {"k": n_kept, "distance": self.distance}
         if self.challengers:
             challengers = Challengers([seeded(each, self._seed) for each in self.challengers])
-            settings["challengers"] = challengers.tuned_to(standardiser.transform(X)[:, :-1], y)
+            features = own_columns(Standardiser(X).transform(X))
+            settings["challengers"] = challengers.tuned_to(features, y)
 
         # The model for new queries comes first, so that a broken regressor fails on all the rows.
         regressor = seeded(self.estimator, self._seed)
@@ -178,9 +177,8 @@ class EmpiricalConfidenceRegressor(Upgradable, MetaEstimatorMixin, RegressorMixi
         self._model = TrainedModel(regressor, X, y, fit_params=arguments, **settings)
         self.estimator_ = self._model.regressor
         # 2. Rehearse: fit on each base, and record each validation row's neighbours and error.
-        self.rehearsal_ = rehearse(
-            regressor, X, y, cuts, made_by, fit_params, self.n_jobs, self.progress, **settings
-        )
+        settings |= {"fit_params": fit_params, "n_jobs": self.n_jobs, "progress": self.progress}
+        self.rehearsal_ = rehearse(regressor, X, y, cuts, made_by, **settings)
 
     def _label_and_train(self) -> None:
         # 3. Label the errors by the cut-offs.
@@ -268,7 +266,8 @@ class EmpiricalConfidenceRegressor(Upgradable, MetaEstimatorMixin, RegressorMixi
         -------
         DataFrame
             On X's index: `prediction`, `level` (an ordered categorical) and `risk` (higher means
-            a larger expected error).
+            a larger expected error). By default the risk is from 0 to 2, and above 2 for a query
+            that the guard stops.
         """
         return self._examine(self._checked(X)).verdicts
 

@@ -18,7 +18,10 @@ ENOUGH_ROWS = 3  # one or two training rows may be mistakes
 
 
 def usual_spread(values: np.ndarray) -> float:
-    """Measure how far values stray from their median, leaving out the wildest 5%. 0 if constant."""
+    """Measure how far values stray from their median, leaving out the wildest 5%.
+
+    It is 0 if fewer than three values differ from the median. Such a column counts as constant.
+    """
     median = np.nanmedian(values)
     gaps = np.sort(np.abs(values - median))
     gaps = gaps[gaps > 1e-14 * abs(median)]  # so that a rare 0/1 flag has a spread
@@ -52,7 +55,7 @@ class Remoteness:
 
 
 def find_reach(remoteness: np.ndarray, row: np.ndarray) -> float:
-    """Go a third further than 95% of the rows ever were from their base, in rehearsal."""
+    """Take each row's largest remoteness in rehearsal, and return 4/3 of their 95th percentile."""
     furthest = pd.Series(remoteness).groupby(row).max()
     return 4 / 3 * float(furthest.quantile(0.95, interpolation="lower"))
 

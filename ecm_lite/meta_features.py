@@ -119,7 +119,7 @@ SIX = (
 
 
 def original_features(near: Neighbourhood) -> np.ndarray:
-    """The query's own standardised features: the talk's baseline uses these and no more."""
+    """The query's own standardised features: the authors' baseline uses these and no more."""
     return near.query
 
 

@@ -9,8 +9,9 @@ import pandas as pd
 from sklearn.utils.parallel import Parallel, delayed
 from tqdm.auto import tqdm
 
-from ecm_lite.distances import Pairwise, Standardiser, distance_for_table, fit_distance
+from ecm_lite.distances import Pairwise, Standardiser, distance_for_table, fit_distance, own_columns
 from ecm_lite.guard import GuardScale, Remoteness, usual_spread
+from ecm_lite.inputs import checks
 from ecm_lite.inputs.regressors import fit_copy, naming_the_cut, predict, take, take_arguments
 from ecm_lite.meta_features import Neighbourhood
 from ecm_lite.neighbours import NeighbourSearch
@@ -27,12 +28,12 @@ class TrainedModel:
         y: np.ndarray,
         k: int = 5,
         distance: str | Pairwise = "auto",
-        standardiser: Standardiser | None = None,
         challengers: Any = None,
         fit_params: dict[str, Any] | None = None,
+        standardiser: Standardiser | None = None,
     ) -> None:
-        self.regressor = fit_copy(regressor, X, y, fit_params or {})
-        self.targets = y
+        self.targets = np.ravel(y)
+        self.regressor = fit_copy(regressor, X, self.targets, fit_params or {})
         self.predictions = predict(self.regressor, X)
         self.standardiser = standardiser or Standardiser(X)
         distance = distance_for_table(distance, self.standardiser)
@@ -40,7 +41,7 @@ class TrainedModel:
         standardised = self.standardiser.transform(X)
         points = self.distance.points(X, standardised)
         self.search = NeighbourSearch(points, k, self.distance.pairwise)
-        self.challengers = challengers.trained_on(standardised[:, :-1], y) if challengers else None
+        self.challengers = challengers and challengers.trained_on(own_columns(standardised), y)
 
     def describe(self, X: Any) -> tuple[Neighbourhood, np.ndarray]:
         """Predict for queries, and return their neighbourhood and the neighbours' positions."""
@@ -49,10 +50,10 @@ class TrainedModel:
         lengths, found = self.search.find(self.distance.points(X, standardised))
         near = Neighbourhood(
             prediction=prediction.astype(float),
-            distances=self.distance.from_ruler(lengths),
+            distances=self.distance.from_euclidean(lengths),
             targets=self.targets[found].astype(float),
             fitted=self.predictions[found].astype(float),
-            query=standardised[:, :-1],
+            query=own_columns(standardised),
             challengers=np.empty((len(found), 0)),
             doubts=np.empty((len(found), 0)),
         )
@@ -92,12 +93,32 @@ def rehearse(
     y: Any,
     cuts: Sequence[Cut],
     made_by: Sequence[int] | None = None,
+    *,
+    k: int = 5,
+    distance: str | Pairwise = "auto",
+    challengers: Any = None,
     fit_params: dict[str, Any] | None = None,
     n_jobs: int | None = None,
     progress: bool = False,
-    **settings: Any,
 ) -> Rehearsal:
-    """Run every cut and pool the records. `settings`, such as k, go to each `TrainedModel`.
+    """Fit a `TrainedModel` on each cut's base, describe its validation rows, and pool the records.
+
+    Parameters
+    ----------
+    regressor, X, y
+        An unfitted regressor, and the training rows.
+    cuts : sequence of (base, validation)
+        Row positions, as a cross-validator's `split` yields them.
+    made_by : sequence of int, optional
+        The number of the splitter that made each cut.
+    k : int, default=5
+        How many neighbours to keep.
+    distance, challengers, fit_params, n_jobs, progress
+        As the estimator passes them on.
+
+    Returns
+    -------
+    Rehearsal
 
     Examples
     --------
@@ -106,16 +127,18 @@ def rehearse(
     >>> rehearse(LinearRegression(), X, y, cuts=[([0, 1, 2, 3, 4, 5], [6, 7])]).errors.round()
     array([1., 3.])
     """
-    y, cuts = np.asarray(y), list(cuts)
+    X, cuts = checks.check_features(X), list(cuts)
+    y = checks.check_target(y, len(X))
+    checks.check_cuts(cuts, np.arange(len(y)), k)
     # Both scales come from all the rows, so that distances in different cuts can be compared.
-    settings = {"standardiser": Standardiser(X)} | settings
+    standardiser = Standardiser(X)
     guard_points = GuardScale(X).transform(X)
 
     def run(base: np.ndarray, validation: np.ndarray) -> tuple[Neighbourhood, np.ndarray, Any]:
         arguments = take_arguments(fit_params or {}, base, len(y))
         with naming_the_cut(len(base)):
             model = TrainedModel(
-                regressor, take(X, base), y[base], fit_params=arguments, **settings
+                regressor, take(X, base), y[base], k, distance, challengers, arguments, standardiser
             )
             near, _ = model.describe(take(X, validation))
         remoteness = Remoteness(guard_points[base]).of(guard_points[validation])
@@ -130,7 +153,8 @@ def rehearse(
     records["cut"] = np.repeat(range(len(cuts)), sizes)
     records["splitter"] = 0 if made_by is None else np.repeat(made_by, sizes)
     records["remoteness"] = np.concatenate(remoteness)
-    # The easiest splitter comes first, so that the order in which they were listed cannot matter.
+    # The assessor samples records by position. So that the order of the splitters cannot matter,
+    # the one with the lowest mean remoteness comes first.
     difficulty = records.groupby("splitter")["remoteness"].transform("mean")
     order = np.argsort(difficulty.to_numpy(), kind="stable")
     columns = {name: records[name].to_numpy()[order] for name in records}
@@ -141,7 +165,7 @@ def rehearse(
 
 
 def rounding_noise(y: np.ndarray, prediction_type: Any) -> float:
-    """Add the last digit of a typical target to the digits of its spread that arithmetic loses."""
+    """Estimate how large an error can be caused by floating-point rounding alone."""
     float_types = [np.result_type(each, "f4") for each in (y, prediction_type)]
     step = max(float(np.finfo(each).eps) for each in float_types)
     size = abs(float(np.median(y)))

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.model_selection import BaseCrossValidator
 
 from ecm_lite.distances import Standardiser
-from ecm_lite.inputs.checks import check_cuts, number_groups
+from ecm_lite.inputs.checks import number_groups
 from ecm_lite.inputs.seeding import seeded
 from ecm_lite.inputs.settings import check_counts
 
@@ -34,7 +34,6 @@ def draw_cuts(
         drawn = list(seeded(splitter, seed).split(X, y, groups))
         cuts += drawn
         made_by += [number] * len(drawn)
-    check_cuts(cuts, number_groups(groups, len(X)))
     return cuts, made_by
 
 

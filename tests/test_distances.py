@@ -18,7 +18,7 @@ from ecm_lite.distances import fit_distance
 def matrix(regressor, X, y):
     distance = fit_distance("auto", regressor.fit(X, y), X)
     points = distance.points(X, scale(X))
-    return distance.from_ruler(cdist(points, points))
+    return distance.from_euclidean(cdist(points, points))
 
 
 @pytest.mark.parametrize(

@@ -51,7 +51,7 @@ def check_columns(given: list[Any] | None, fitted: list[Any] | None) -> None:
     raise ValueError(f"The columns of X differ from those at fit: {fault}. Pass X[{fitted}].")
 
 
-def check_target(y: Any, n_rows: int) -> np.ndarray:
+def check_target(y: Any, n_rows: int, least: int = 1) -> np.ndarray:
     """Return y as a flat array of finite numbers, one for each row."""
     if y is None:
         raise ValueError("An ECM requires y to be passed, but the target y is None.")
@@ -68,8 +68,8 @@ def check_target(y: Any, n_rows: int) -> np.ndarray:
         raise ValueError(f"y holds NaN or infinity in {bad} rows. Drop those rows from X and y.")
     if len(y) != n_rows:
         raise ValueError(f"X has {n_rows} rows but y has {len(y)}. Pass one target for each row.")
-    if n_rows < MIN_ROWS:
-        raise ValueError(f"An ECM needs at least {MIN_ROWS} rows, but got n_samples={n_rows}.")
+    if n_rows < least:
+        raise ValueError(f"An ECM needs at least {least} rows, but got n_samples={n_rows}.")
     return y.copy()
 
 
@@ -85,24 +85,22 @@ def number_groups(groups: Any, n_rows: int) -> np.ndarray:
     return numbers
 
 
-def check_cuts(cuts: Sequence[tuple[np.ndarray, np.ndarray]], group_of_row: np.ndarray) -> None:
-    """Refuse cuts that would test the regressor on rows, or groups, that it was fitted on."""
+def check_cuts(cuts: Sequence[Any], group_of_row: np.ndarray, k: int) -> None:
+    """Refuse cuts that put a row or a group on both sides, or leave fewer than k neighbours."""
     if not cuts:
         raise ValueError("The splitter made no cuts. Leave splitter=None to use the default.")
-    if any(np.isin(group_of_row[held], group_of_row[base]).any() for base, held in cuts):
+    for cut in cuts:
+        if len(cut) != 2 or np.asarray(cut[0]).dtype == bool:
+            raise ValueError("Each cut must be two arrays of row positions: (base, validation).")
+        if np.isin(group_of_row[cut[0]], group_of_row[cut[1]]).any():
+            raise ValueError(
+                "The splitter put a row or a group on both sides of a cut. "
+                "Use a splitter that keeps them apart, such as GroupKFold or the default."
+            )
+    if (smallest := min(len(base) for base, _ in cuts)) < k:
         raise ValueError(
-            "The splitter put a row or a group on both sides of a cut. "
-            "Use a splitter that keeps them apart, such as GroupKFold or the default."
-        )
-
-
-def check_base_size(smallest_base: int, k: int, n_rows: int) -> None:
-    """Refuse cuts that leave a base with fewer than k neighbours."""
-    if smallest_base < k:
-        needed = np.ceil(n_rows * k / max(smallest_base, 1))
-        raise ValueError(
-            f"n_neighbors={k}, but the smallest base has only {smallest_base} rows. Lower "
-            f"n_neighbors, or bring at least {needed:.0f} rows."
+            f"n_neighbors={k}, but the smallest base has only {smallest} rows. Lower n_neighbors, "
+            f"or bring at least {np.ceil(len(group_of_row) * k / max(smallest, 1)):.0f} rows."
         )
 
 

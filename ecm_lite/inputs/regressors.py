@@ -67,7 +67,8 @@ def _suggesting_an_encoder(X: Any) -> Iterator[None]:
     try:
         yield
     except ValueError as error:
-        if text := [name for name, column in as_pandas(X).items() if column.dtype.kind in "OT"]:
+        text = [name for name, column in as_pandas(X).items() if column.dtype.kind in "OT"]
+        if text and re.search("string|categor|dtype", str(error)):
             error.args = (
                 f"{error}\nIf the cause is the text in {text}, put the regressor in a Pipeline "
                 "after OneHotEncoder(handle_unknown='ignore'): a cut may hide a category.",
@@ -90,7 +91,7 @@ def naming_the_cut(base_size: int) -> Iterator[None]:
 
 
 class DistanceError(ValueError):
-    """The user's own distance failed, or returned the wrong thing."""
+    """The user's distance is unknown, failed, or returned the wrong thing."""
 
 
 @dataclass
