@@ -19,20 +19,45 @@ from ecm_lite.recommendation.noisy_process import NoisyProcess, Unskew
 settings.register_profile("quick", derandomize=True, max_examples=20, deadline=None, database=None)
 settings.load_profile("quick")
 
-# Two test processes already fill two cores, and idle threads spin. Kernels inherit the setting.
-os.environ["OMP_NUM_THREADS"] = "1"
-threadpool_limits(1)
+threadpool_limits(1)  # for libraries that were loaded before the root's conftest.py
+
+# A long file that starts last leaves one core idle. The site and the slides record their frames
+# on every core, so they run together, and before the marking, whose cells have a time limit.
+START_FIRST = [
+    "site/test_site.py",
+    "teaching/test_decks.py",
+    "notebooks/test_browser.py",
+    "course/handout/test_launcher.py",
+    "teaching/test_assignments.py",
+    "notebooks/test_reruns.py",
+    "release/test_released_lessons.py",
+]
 
 # Tests that need all 28 cuts pass splitter=None.
 SIX_CUTS = [RandomSplitter((3,)), ProjectionSplitter((1,), 3)]
-# The same code as `recommended`, with one challenger and few trees. -m slow runs it whole.
+# The same code as `recommended`, with one challenger and few trees. -m long runs it whole.
 LIGHT = {
     "challengers": [NoisyProcess(Unskew(), Unskew(), n_trees=2, steps=5)],
     "assessor": ExtraTreesRegressor(5, min_samples_leaf=10, max_features=0.33),
 }
 
 
+def pytest_configure(config):
+    # xdist would start the files with the most tests first. Before 3.8 it has no such option.
+    config.option.loadscopereorder = False
+
+
+@pytest.hookimpl(tryfirst=True)  # before -m selects
 def pytest_collection_modifyitems(items):
+    add_control_movers(items)
+    for item in items:
+        if item.get_closest_marker("long"):
+            item.add_marker("slow")
+    places = {Path(__file__).parent / name: place for place, name in enumerate(START_FIRST)}
+    items.sort(key=lambda item: places.get(item.path, len(places)))
+
+
+def add_control_movers(items):
     """Add a last cell to each notebook that moves its controls, so that it runs only once."""
     mover = (Path(__file__).parent / "notebooks/move_controls.py").read_text(encoding="utf-8")
     last_cells = {item.parent: item for item in items if isinstance(item, IPyNbCell)}
@@ -49,7 +74,7 @@ def pytest_collection_modifyitems(items):
     params=[
         pytest.param(partial(EmpiricalConfidenceRegressor, splitter=SIX_CUTS), id="default"),
         pytest.param(partial(recommended, splitter=SIX_CUTS, **LIGHT), id="light"),
-        pytest.param(recommended, id="recommended", marks=pytest.mark.slow),
+        pytest.param(recommended, id="recommended", marks=pytest.mark.long),
     ],
 )
 def make(request):

@@ -13,6 +13,13 @@ jobs:
           fetch-depth: 0  # one test installs from this repository by its git URL
       - run: git config --global --add safe.directory '*'
       - run: bash .ci/run
+  long:
+    runs-on: ubuntu-latest
+    container: python:3.11-bookworm
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v4
+      - run: bash .ci/long
   readme-commands:
     strategy:
       fail-fast: false

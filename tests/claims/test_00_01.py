@@ -15,7 +15,7 @@ from ecm_lite.course.toys import gap_data, small_forest, true_line
 from ecm_lite.evaluation.measures import by_level
 from ecm_lite.evaluation.regressors import REGRESSORS, make_regressor
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.long
 GAP = np.linspace(3.8, 6.2, 49)  # the middle 80% of it
 DATA = np.r_[np.linspace(0, 3.5, 70), np.linspace(6.5, 10, 70)]
 FAR = np.array([-100, -10, -4, 14, 20, 100])

@@ -20,7 +20,7 @@ from ecm_lite.course.machinery.drawing import codes_of
 from ecm_lite.course.toys import cloud_data, flats_data, look_around, small_forest
 from ecm_lite.labels import error_thresholds, label_errors
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.long
 seeds = pytest.mark.parametrize("seed", range(4))
 
 

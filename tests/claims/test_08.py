@@ -52,7 +52,7 @@ def test_08_the_live_interpolation_split_is_the_only_one_mostly_warned():
     assert not mostly_warned.iloc[1:].any(axis=None)
 
 
-@pytest.mark.slow
+@pytest.mark.long
 @seeds
 @pytest.mark.parametrize("name", REGRESSORS)
 def test_08_trusted_beats_cautioned_and_a_lower_cutoff_lowers_its_mse(name, seed):
@@ -105,7 +105,7 @@ def test_08_the_stored_bars_and_curves_agree():
         assert lesson08._whole_percents(share).sum() == 100
 
 
-@pytest.mark.slow
+@pytest.mark.long
 @seeds
 def test_08_few_warnings_do_not_make_a_batch_safe(seed):
     X, y = arrays("energy")
@@ -120,7 +120,7 @@ def test_08_few_warnings_do_not_make_a_batch_safe(seed):
     assert batches["warned"][batches["mse"].idxmax()] < 0.2
 
 
-@pytest.mark.slow
+@pytest.mark.long
 @seeds
 def test_08b_shyness_wins_on_trusted_mse_but_not_on_skill(seed):
     X, X_test, y, y_test = train_test_split(*arrays("airfoil"), random_state=seed)
@@ -134,7 +134,7 @@ def test_08b_shyness_wins_on_trusted_mse_but_not_on_skill(seed):
     assert np.mean(risk_coverage(errors, usual["risk"]) < risk_coverage(errors, base["risk"])) > 0.5
 
 
-@pytest.mark.slow
+@pytest.mark.long
 @seeds
 def test_08b_luck_gives_large_leads_on_few_rows(seed):
     X, X_test, y, y_test = train_test_split(*arrays("airfoil"), random_state=seed)

@@ -1,5 +1,6 @@
 """What lesson 09 says, held over several seeds."""
 
+from functools import cache
 from pathlib import Path
 
 import nbformat
@@ -15,15 +16,20 @@ from ecm_lite.course.machinery.drawing import codes_of
 from ecm_lite.course.toys import cloud_data, gap_data, small_forest, true_line
 from ecm_lite.evaluation.measures import by_level, skill
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.long
 seeds = pytest.mark.parametrize("seed", range(3))
 LESSON = Path(__file__).parents[2] / "notebooks" / "09_when_trusted_is_wrong.ipynb"
 FAR = np.array([[x1, x2] for x1 in range(-5, 6) for x2 in (-16, -11, 11, 16)])
 
 
+@cache
+def beam_forest(seed):
+    return EmpiricalConfidenceRegressor(small_forest(seed)).fit(*gap_data(0, seed=seed))
+
+
 @seeds
 def test_09_a_visible_shift_is_noticed_and_a_hidden_one_is_not(seed):
-    ecm = EmpiricalConfidenceRegressor(small_forest(seed)).fit(*gap_data(0, seed=seed))
+    ecm = beam_forest(seed)
     calm, rusted, loaded = (
         by_level(ecm.assess(X), y).loc["Trusted"]
         for X, y in (lesson09.shifted_beam(*shift, seed + 9) for shift in [(0, 0), (5, 0), (0, 5)])
@@ -86,7 +92,7 @@ def test_09_one_bad_cell_lets_far_queries_past_the_lessons_naive_guard(seed):
 
 def test_09_small_rust_takes_many_beams_to_notice():
     def chances(seed):
-        ecm = EmpiricalConfidenceRegressor(small_forest(seed)).fit(*gap_data(0, seed=seed))
+        ecm = beam_forest(seed)
         random = np.random.default_rng(100 + seed)
         x = random.uniform(0, 10, 2000)
         assessed = ecm.assess(x[:, None])

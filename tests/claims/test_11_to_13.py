@@ -15,7 +15,7 @@ from ecm_lite.course import capstone, lesson11, lesson12, lesson13
 from ecm_lite.course.machinery.drawing import codes_of
 from ecm_lite.course.toys import cloud_data, small_forest
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.long
 seeds = pytest.mark.parametrize("seed", range(3))
 
 

@@ -30,7 +30,7 @@ def test_the_stored_table_is_complete():
     assert "scikit-learn" in json.loads(grid.RESULTS.with_suffix(".json").read_text())["versions"]
 
 
-@pytest.mark.slow
+@pytest.mark.long
 @pytest.mark.parametrize("regressor", ["linear", "forest", "svr"])
 def test_the_stored_table_is_what_the_code_gives(regressor):
     split = next(task_splits(grid.prepared("concrete")[0]))

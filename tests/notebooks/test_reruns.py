@@ -73,7 +73,7 @@ def shown_by(source, namespace):
     return printed.getvalue(), repr(value), getattr(getattr(value, "image", None), "png", None)
 
 
-@pytest.mark.slow
+@pytest.mark.long
 @lessons
 def test_cells_rerun_backwards_show_the_same_and_the_worked_solution_holds(
     path, tmp_path, monkeypatch
