@@ -48,7 +48,7 @@ def local_bias(near):
     return np.abs((near.weights * (near.targets - near.fitted)).sum(axis=1))
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_10_the_race_on_other_seeds():
     def without(*removed):
         return [each for each in r.RECOMMENDED if each not in removed]
@@ -70,14 +70,16 @@ def test_10_the_race_on_other_seeds():
         for name, functions in entrants.items():
             risks[name] = ecm.retune(meta_feature_functions=functions).assess(X[test])["risk"]
         skills.append({name: skill(prediction - y[test], risk) for name, risk in risks.items()})
-    mean = pd.DataFrame(skills).mean()
-    assert mean["seven"] > mean["six"]  # on the lesson's own folds it is the other way round
-    assert mean["all"] > mean["GP"] > mean["seven"] + 0.1
+    by_split = pd.DataFrame(skills)
+    mean, gain = by_split.mean(), by_split["seven"] - by_split["six"]
+    assert gain.abs().median() < 0.05  # "a small change either way is the usual fate"
+    assert gain.max() > 0  # "on other splits it can do a little better"
+    assert mean["all"] > mean["GP"] > max(mean["six"], mean["seven"]) + 0.1
     assert mean["no six"] == pytest.approx(mean["all"], abs=0.03)
     assert mean["no challengers"] < mean["all"] - 0.05
 
 
-@pytest.mark.slow
+@pytest.mark.long
 @pytest.mark.parametrize("seed", [3, 4, 5])
 def test_10_noise_lowers_the_ceiling(seed):
     cells = nbformat.read(ROOT / "notebooks/10_better_meta_features.ipynb", as_version=4).cells
