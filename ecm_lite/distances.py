@@ -3,17 +3,15 @@
 from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any
 
 import numpy as np
 from scipy.sparse import issparse
 from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import FunctionTransformer, StandardScaler
+from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVR, NuSVR
-from sklearn.utils import check_array
 
-from ecm_lite.inputs.encoding import Encoder
+from ecm_lite.inputs.encoding import Encoder, as_pandas
 from ecm_lite.inputs.regressors import CheckedDistance, DistanceError
 
 Pairwise = Callable[[np.ndarray, np.ndarray], np.ndarray]
@@ -139,10 +137,9 @@ def fit_distance(distance: str | Pairwise, regressor: Any, X: Any) -> Distance:
     if issparse(inputs):
         return Distance("euclidean")
 
-    as_array = FunctionTransformer(partial(check_array, dtype=float, ensure_all_finite=False))
-    inputs = as_array.transform(inputs)
+    inputs = _as_floats(inputs)
     scaler = StandardScaler().fit(inputs)
-    steps = [*steps, as_array, scaler]
+    steps = [*steps, _Scaling(scaler.mean_, scaler.scale_)]
     if is_rbf:
         return Distance("kernel", np.sqrt(_gamma(core, inputs)) * scaler.scale_, steps)
     strengths = np.nan_to_num(np.abs(np.ravel(strengths)))
@@ -153,6 +150,21 @@ def fit_distance(distance: str | Pairwise, regressor: Any, X: Any) -> Distance:
     else:
         weights = np.sqrt(strengths)
     return Distance(name, weights / np.sqrt(np.mean(weights**2)), steps)
+
+
+@dataclass
+class _Scaling:
+    """What a fitted StandardScaler does, without its slow checks."""
+
+    means: np.ndarray
+    deviations: np.ndarray
+
+    def transform(self, X: Any) -> np.ndarray:
+        return (_as_floats(X) - self.means) / self.deviations
+
+
+def _as_floats(X: Any) -> np.ndarray:
+    return as_pandas(X).to_numpy(dtype=float, na_value=np.nan)
 
 
 def _unwrap(model: Any) -> tuple[list[Any], Any]:

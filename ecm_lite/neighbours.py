@@ -1,7 +1,6 @@
 """Find each query's nearest rows, with ties broken the same way on every machine."""
 
 import numpy as np
-import pandas as pd
 from scipy.spatial import KDTree
 from sklearn.neighbors import NearestNeighbors
 from sklearn.utils import gen_batches
@@ -33,13 +32,10 @@ class NeighbourSearch:
     """
 
     def __init__(self, points: np.ndarray, k: int, pairwise: Pairwise | None = None) -> None:
-        columns = [*range(points.shape[1])]
-        # Copies of a point after the k-th can never win a tie, and would slow the search.
-        copy_number = pd.DataFrame(points.round(DECIMALS + 1)).groupby(columns).cumcount()
-        self.rows = np.flatnonzero(copy_number < k)
+        self.rows = _without_spare_copies(points, k)
         self.points, self.k, self.pairwise = points[self.rows], k, pairwise
         # SciPy's tree is the quickest search in few dimensions, and brute force in many.
-        self.tree = KDTree(self.points, 32, balanced_tree=False) if len(columns) < 17 else None
+        self.tree = KDTree(self.points, 32, balanced_tree=False) if points.shape[1] < 17 else None
 
     def find(self, queries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the distances and the positions of the neighbours, nearest first."""
@@ -72,3 +68,11 @@ class NeighbourSearch:
             # Measured again, because brute force gives equal rows up to 1e-5 rather than 0.
             lengths = np.linalg.norm(self.points[candidates] - queries[:, None], axis=2)
         return lengths.round(DECIMALS), candidates
+
+
+def _without_spare_copies(points: np.ndarray, k: int) -> np.ndarray:
+    """Copies of a point after the k-th can never win a tie, and would slow the search."""
+    rounded = points.round(DECIMALS + 1)
+    order = np.lexsort(rounded.T)
+    is_spare = (rounded[order[k:]] == rounded[order[:-k]]).all(axis=1)
+    return np.delete(np.arange(len(points)), order[k:][is_spare])

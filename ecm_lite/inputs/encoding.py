@@ -24,7 +24,8 @@ class Encoder:
     """Learn from the training rows X which columns are text, and which have blanks."""
 
     def __init__(self, X: Any) -> None:
-        table = _by_position(X)
+        table = as_pandas(X).infer_objects()
+        table = table.set_axis(range(table.shape[1]), axis="columns")
         self.measured = [column for column in table if _is_measured(table[column])]
         self.text = [column for column in table if column not in self.measured]
         self.categories = {each: _as_text(table[each]).value_counts().index for each in self.text}
@@ -33,14 +34,14 @@ class Encoder:
 
     def encode(self, X: Any) -> Encoded:
         """Encode rows that have the training columns."""
-        table = _by_position(X)
+        table = as_pandas(X)
         numbers = self._numbers(table)
         is_blank = np.isnan(numbers)
         numbers[is_blank & self.all_blank] = 0  # so that every column has a mean
         flags, unseen = [is_blank[:, self.has_blanks]], np.zeros(table.shape, dtype=bool)
         unseen[:, self.measured] = is_blank & ~self.has_blanks
         for column, known in self.categories.items():
-            codes = known.get_indexer(_as_text(table[column]))
+            codes = known.get_indexer(_as_text(table.iloc[:, column]))
             width = min(len(known), MAX_CATEGORIES)
             flags.append(np.minimum(codes, width - 1)[:, None] == np.arange(width))
             unseen[:, column] = codes < 0
@@ -51,7 +52,7 @@ class Encoder:
             return np.array(table.to_numpy(dtype=float, na_value=np.nan), order="C")  # for speed
         numbers = np.empty((len(table), len(self.measured)))
         for position, column in enumerate(self.measured):
-            values = table[column]
+            values = table.iloc[:, column].infer_objects()
             if values.dtype.kind == "M" or _holds_only(values, date):
                 values = pd.to_datetime(values, utc=True) - pd.Timestamp(0, tz="UTC")
             if values.dtype.kind == "m":
@@ -73,11 +74,6 @@ def differ(numbers: np.ndarray, others: np.ndarray) -> np.ndarray:
     with np.errstate(over="ignore"):
         same = (numbers.astype("f4") == others) | (numbers == others.astype("f4"))
     return ~same & (np.abs(numbers - others) > 1e-14 * np.abs(others))
-
-
-def _by_position(X: Any) -> pd.DataFrame:
-    table = as_pandas(X).infer_objects()
-    return table.set_axis(range(table.shape[1]), axis="columns")
 
 
 def _is_measured(values: pd.Series) -> bool:
