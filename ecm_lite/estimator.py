@@ -180,7 +180,7 @@ class EmpiricalConfidenceRegressor(Upgradable, MetaEstimatorMixin, RegressorMixi
         settings |= {"fit_params": fit_params, "n_jobs": self.n_jobs, "progress": self.progress}
         self.rehearsal_ = rehearse(regressor, X, y, cuts, made_by, **settings)
 
-    def _label_and_train(self) -> None:
+    def _label_and_train(self, earlier_assessor: Any = None) -> None:
         # 3. Label the errors by the cut-offs.
         records = self.rehearsal_
         thresholds = error_thresholds(records.errors, self.cutoffs)
@@ -198,7 +198,13 @@ class EmpiricalConfidenceRegressor(Upgradable, MetaEstimatorMixin, RegressorMixi
         else:
             forecast = forecast_column(self._functions, near)
             self.assessor_ = RiskAssessor(
-                self.assessor, self._table, forecast, records, self.cutoffs, self._seed
+                self.assessor,
+                self._table,
+                forecast,
+                records,
+                self.cutoffs,
+                self._seed,
+                earlier_assessor,
             )
 
     def _examine(self, X: Any) -> Findings:
@@ -246,7 +252,7 @@ class EmpiricalConfidenceRegressor(Upgradable, MetaEstimatorMixin, RegressorMixi
                 f"This model kept {kept} neighbours. For n_neighbors={retuned.n_neighbors}, fit "
                 "again with a larger max_neighbors, and enough rows for every base to hold them."
             )
-        retuned._label_and_train()
+        retuned._label_and_train(self.assessor_)
         return retuned
 
     def predict(self, X: Any) -> np.ndarray:

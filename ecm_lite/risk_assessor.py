@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Sequence
 from typing import Any
 
+import joblib
 import numpy as np
 import pandas as pd
 from sklearn.linear_model import LinearRegression
@@ -65,23 +66,23 @@ class RiskAssessor:
         records: Rehearsal,
         cutoffs: Sequence[float],
         seed: int,
+        earlier: Any = None,
     ) -> None:
         errors = np.where(records.errors > records.noise, records.errors, 0)
         self.unit, self.top_risk = errors.mean() or 1.0, errors.max() or 1.0
         kept = np.sort(np.random.default_rng(seed).permutation(len(errors))[:MAX_RECORDS])
         # Scaled and rounded, so that the target's units cannot change the trees.
         values, target = table.iloc[kept].to_numpy(), (errors[kept] / self.unit).round(6)
-        self.model = make_pipeline(StandardScaler(), seeded(regressor, seed)).fit(values, target)
-        self.forecast = forecast
-        if forecast is not None:
-            self.line = LinearRegression(positive=True)
-            self.line.fit(values[:, [forecast]] / self.unit, target)
-        # A row recurs in several records, so it must be held out with all of them.
-        folds = list(GroupKFold(3).split(values, groups=records.row[kept]))
-        # With metadata routing on, scikit-learn 1.6 fails unless it is given `params`.
-        held_out = cross_val_predict(self.model, values, target, cv=folds, params={})
-        is_ordinary = records.splitter[kept] == records.splitter[0]
-        self.ordinary_risks = self._risk(values, held_out)[is_ordinary]
+        regressor, self.forecast = seeded(regressor, seed), forecast
+        # The cut-offs do not change what is learnt, so `retune` can reuse an earlier assessor.
+        settings = repr((type(regressor), regressor.get_params(), forecast))
+        self.fingerprint = joblib.hash((settings, values, target))
+        if getattr(earlier, "fingerprint", None) == self.fingerprint:
+            vars(self).update(vars(earlier))
+        else:
+            is_ordinary = records.splitter[kept] == records.splitter[0]
+            held_out_risks = self._train(regressor, values, target, records.row[kept])
+            self.ordinary_risks = held_out_risks[is_ordinary]
         thresholds = error_thresholds(self.ordinary_risks, cutoffs)
         self.risk_thresholds = above_noise(thresholds, records.noise)
         if (n_rows := len(np.unique(records.row))) < FEW_ROWS:
@@ -90,6 +91,20 @@ class RiskAssessor:
                 "should change. Bring more rows.",
                 stacklevel=4,
             )
+
+    def _train(
+        self, regressor: Any, values: np.ndarray, target: np.ndarray, row: np.ndarray
+    ) -> np.ndarray:
+        """Fit the regressor and the line, and return each record's held-out risk."""
+        self.model = make_pipeline(StandardScaler(), regressor).fit(values, target)
+        if self.forecast is not None:
+            self.line = LinearRegression(positive=True)
+            self.line.fit(values[:, [self.forecast]] / self.unit, target)
+        # A row recurs in several records, so it must be held out with all of them.
+        folds = list(GroupKFold(3).split(values, groups=row))
+        # With metadata routing on, scikit-learn 1.6 fails unless it is given `params`.
+        held_out = cross_val_predict(self.model, values, target, cv=folds, params={})
+        return self._risk(values, held_out)
 
     def judge(self, table: pd.DataFrame, excess: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return each query's level, and its risk: the expected absolute error."""
