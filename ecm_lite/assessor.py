@@ -78,7 +78,8 @@ def fit_assessor(
         classifier = SVC(gamma=0.03, class_weight=weights, decision_function_shape="ovo")
     else:
         classifier = assessor
-    steps = make_pipeline(StandardScaler(), seeded(classifier, random_state)).steps
+    scaler = StandardScaler().set_output(transform="default")
+    steps = make_pipeline(scaler, seeded(classifier, random_state)).steps
     return LabelAssessor(steps).fit(table, labels)
 
 

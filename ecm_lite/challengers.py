@@ -4,12 +4,14 @@ The default ECM has none. `recommended` has four.
 """
 
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from inspect import signature
 from typing import Any
 
 import numpy as np
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
@@ -46,7 +48,7 @@ class Challengers:
         y = y.astype(float)
         centre, scale = y.mean(), y.std() or 1.0
         features, target = features.round(6), ((y - centre) / scale).round(6)
-        with warnings.catch_warnings(), thread_pools().limit(limits=1):
+        with warnings.catch_warnings(), _plain_settings():
             # They may be stopped early on purpose, or sized for more rows than a base has.
             warnings.simplefilter("ignore", ConvergenceWarning)
             warnings.filterwarnings("ignore", "n_components > n_samples|n_quantiles")
@@ -58,9 +60,15 @@ class Challengers:
         features = features.round(6)
         means, stds = np.full((2, len(features), len(self.regressors)), np.nan)
         for i, each in enumerate(self.regressors):
-            with thread_pools().limit(limits=1):
+            with _plain_settings():
                 if "return_std" in signature(each.predict).parameters:
                     means[:, i], stds[:, i] = each.predict(features, return_std=True)
                 else:
                     means[:, i] = np.ravel(each.predict(features))
         return {"challengers": self.centre + self.scale * means, "doubts": self.scale * stds}
+
+
+@contextmanager
+def _plain_settings() -> Iterator[None]:
+    with thread_pools().limit(limits=1), config_context(transform_output="default"):
+        yield

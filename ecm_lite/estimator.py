@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from copy import copy
+from dataclasses import replace
 from numbers import Integral
 from typing import Any, Self
 
@@ -23,9 +24,10 @@ from ecm_lite.inputs import checks, regressors, traps
 from ecm_lite.inputs.routing import route_arguments
 from ecm_lite.inputs.seeding import seeded
 from ecm_lite.inputs.settings import check_settings
+from ecm_lite.inputs.weights import without_zero_weights
 from ecm_lite.labels import above_noise, as_names, error_thresholds, label_errors
 from ecm_lite.meta_features import SIX, MetaFeature, meta_feature_table
-from ecm_lite.rehearsal import TrainedModel, rehearse
+from ecm_lite.rehearsal import Rehearsal, TrainedModel, rehearse
 from ecm_lite.risk_assessor import RiskAssessor, forecast_column
 from ecm_lite.splitters import draw_cuts
 
@@ -135,6 +137,7 @@ class EmpiricalConfidenceRegressor(Upgradable, MetaEstimatorMixin, RegressorMixi
             Rows of one group stay on one side of every cut, those of an inner search included.
         **fit_params
             Passed to the regressor, and sliced for each cut if they have one entry a row.
+            Rows with a `sample_weight` of 0 are left out of everything.
 
         Returns
         -------
@@ -146,11 +149,14 @@ class EmpiricalConfidenceRegressor(Upgradable, MetaEstimatorMixin, RegressorMixi
             traps.warn_if_reordered(X, y)
             X = validate_data(self, checks.check_features(X), skip_check_array=True)
             y = checks.check_target(y, len(X), least=checks.MIN_ROWS)
+            index, counted = checks.index_of(X), np.arange(len(y))
             if fit_params or groups is not None:
                 fit_params = route_arguments(self.estimator, fit_params, groups)
-            self._columns, self._index = checks.columns_of(X), checks.index_of(X)
+                counted, X, y, groups, fit_params = without_zero_weights(X, y, groups, fit_params)
+            self._columns, self._index = checks.columns_of(X), index[counted]
             self._seed = _one_seed(self.random_state)
-            self._rehearse(X, y, groups, fit_params)
+            records = self._rehearse(X, y, groups, fit_params)
+            self.rehearsal_ = replace(records, row=counted[records.row])
             self._label_and_train()
             self.reach_ = find_reach(self.rehearsal_.remoteness, self.rehearsal_.row)
             self._guard = Guard(X, self.reach_)
@@ -159,7 +165,7 @@ class EmpiricalConfidenceRegressor(Upgradable, MetaEstimatorMixin, RegressorMixi
             warnings.warn(note, stacklevel=2)
         return self
 
-    def _rehearse(self, X: Any, y: np.ndarray, groups: Any, fit_params: dict[str, Any]) -> None:
+    def _rehearse(self, X: Any, y: np.ndarray, groups: Any, fit_params: Any) -> Rehearsal:
         # 1. Cut the rows many times, at random and along projections.
         cuts, made_by = draw_cuts(self.splitter, X, y, groups, self._seed)
         checks.check_cuts(cuts, checks.number_groups(groups, len(y)), self.n_neighbors)
@@ -178,7 +184,7 @@ class EmpiricalConfidenceRegressor(Upgradable, MetaEstimatorMixin, RegressorMixi
         self.estimator_ = self._model.regressor
         # 2. Rehearse: fit on each base, and record each validation row's neighbours and error.
         settings |= {"fit_params": fit_params, "n_jobs": self.n_jobs, "progress": self.progress}
-        self.rehearsal_ = rehearse(regressor, X, y, cuts, made_by, **settings)
+        return rehearse(regressor, X, y, cuts, made_by, **settings)
 
     def _label_and_train(self, earlier_assessor: Any = None) -> None:
         # 3. Label the errors by the cut-offs.
@@ -197,15 +203,8 @@ class EmpiricalConfidenceRegressor(Upgradable, MetaEstimatorMixin, RegressorMixi
             self.assessor_ = fit_assessor(self._table, labels, self.assessor, self._seed)
         else:
             forecast = forecast_column(self._functions, near)
-            self.assessor_ = RiskAssessor(
-                self.assessor,
-                self._table,
-                forecast,
-                records,
-                self.cutoffs,
-                self._seed,
-                earlier_assessor,
-            )
+            given = (self._table, forecast, records, self.cutoffs, self._seed, earlier_assessor)
+            self.assessor_ = RiskAssessor(self.assessor, *given)
 
     def _examine(self, X: Any) -> Findings:
         # 5. Assess: describe the queries, and ask the assessor and the guard.

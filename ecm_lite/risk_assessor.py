@@ -96,7 +96,8 @@ class RiskAssessor:
         self, regressor: Any, values: np.ndarray, target: np.ndarray, row: np.ndarray
     ) -> np.ndarray:
         """Fit the regressor and the line, and return each record's held-out risk."""
-        self.model = make_pipeline(StandardScaler(), regressor).fit(values, target)
+        scaler = StandardScaler().set_output(transform="default")
+        self.model = make_pipeline(scaler, regressor).fit(values, target)
         if self.forecast is not None:
             self.line = LinearRegression(positive=True)
             self.line.fit(values[:, [self.forecast]] / self.unit, target)

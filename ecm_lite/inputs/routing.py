@@ -14,7 +14,8 @@ def route_arguments(regressor: Any, arguments: dict[str, Any], groups: Any) -> d
         return arguments
     requests = getattr(getattr(get_routing_for_object(regressor), "fit", None), "requests", {})
     aliases = {alias: name for name, alias in requests.items() if isinstance(alias, str)}
-    return {aliases.get(name, name): value for name, value in arguments.items()}
+    wanted = {name: value for name, value in arguments.items() if requests.get(name) is not False}
+    return {aliases.get(name, name): value for name, value in wanted.items()}
 
 
 def _names_for_groups(regressor: Any) -> list[str]:

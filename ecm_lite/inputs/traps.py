@@ -24,7 +24,8 @@ def table_traps(X: Any, y: np.ndarray, groups: Any, text: list[int]) -> list[str
         return []
     columns = [table.iloc[:, i] for i in range(table.shape[1])]
     is_id = [len(columns) > 1 and looks_like_id(c, i in text) for i, c in enumerate(columns)]
-    notes = missing_code_notes(table) + missing_code_notes(pd.DataFrame({"y": y}))
+    notes = missing_code_notes(table)
+    notes += missing_code_notes(pd.DataFrame({"y": y})) or _wild_target_notes(y)
     if any(is_id):
         notes.append(
             f"The columns {list(table.columns[is_id])} look like ids. Distances use every column, "
@@ -66,6 +67,16 @@ def missing_code_notes(table: pd.DataFrame) -> list[str]:
                     "with NaN."
                 )
     return notes
+
+
+def _wild_target_notes(y: np.ndarray) -> list[str]:
+    gaps = np.abs(y - np.median(y))
+    if gaps.max() > 100 * np.quantile(gaps, 0.95) > 0:
+        return [
+            f"The target {y[gaps.argmax()]:g} is over 100 times as far from the median as most. "
+            "It can spoil the regressor and the Trusted bound. Correct it, or leave its row out."
+        ]
+    return []
 
 
 def _repeats(table: pd.DataFrame, groups: Any) -> float:

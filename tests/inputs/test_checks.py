@@ -189,7 +189,7 @@ def test_a_users_splitter_is_drawn_once_and_nothing_is_added(make, data, splitte
 def test_sample_weight_is_sliced_and_passed_on(make, data):
     X = data[0]
     spoilt = np.arange(120) % 10 == 0
-    weights = pd.Series(1.0 * ~spoilt, index=range(120, 0, -1))
+    weights = pd.Series(np.where(spoilt, 1e-15, 1), index=range(120, 0, -1))
     records = make().fit(X, X[:, 0] + 99 * spoilt, sample_weight=weights).rehearsal_
     np.testing.assert_allclose(records.errors, 99 * spoilt[records.row], atol=1e-9)
     with pytest.raises(ValueError, match="sample_weight"):

@@ -120,7 +120,7 @@ def test_metadata_routing(make, data, inside, asked):
     with sklearn.config_context(enable_metadata_routing=True):
         line = LinearRegression().set_fit_request(sample_weight=asked)
         model = make(make_pipeline(line)) if inside else make_pipeline(make(line))
-        weights = {"sample_weight" if asked is True else asked: 1.0 * ~spoilt}
+        weights = {"sample_weight" if asked is True else asked: np.where(spoilt, 1e-15, 1)}
         model.fit(X, X[:, 0] + 99 * spoilt, groups=np.arange(120) // 2, **weights)
     records = (model if inside else model[-1]).rehearsal_
     np.testing.assert_allclose(records.errors, 99 * spoilt[records.row], atol=1e-9)
@@ -143,3 +143,31 @@ def test_a_regressor_that_fails_on_all_the_rows_is_not_told_to_bring_more(make, 
     with pytest.raises(ValueError, match="alpha") as caught:
         make(Ridge(alpha=-1)).fit(*data)
     assert "more rows" not in str(caught.value)
+
+
+def test_rows_with_no_weight_count_for_nothing(make, data):
+    X, y = pd.DataFrame(data[0], range(500, 620)), data[1]
+    good = np.arange(120) % 4 > 0
+    X[~good] *= 50
+    weighted = make().fit(X, np.where(good, y, 99), sample_weight=1.0 * good)
+    alone = make().fit(X[good], y[good], sample_weight=np.ones(90))
+    queries = X[good] + 0.1
+    assert_frame_equal(weighted.assess(queries), alone.assess(queries))
+    assert_frame_equal(weighted.explain(queries).neighbours, alone.explain(queries).neighbours)
+    assert good[weighted.rehearsal_.row].all()
+    with pytest.raises(ValueError, match="Every sample_weight is zero"):
+        make().fit(X, y, sample_weight=np.zeros(120))
+
+
+def test_weights_that_the_regressor_declines_do_not_reach_it(make, data):
+    with sklearn.config_context(enable_metadata_routing=True):
+        line = LinearRegression().set_fit_request(sample_weight=False)
+        ecm = make(line).fit(*data, sample_weight=np.arange(120.0))
+    assert_frame_equal(ecm.assess(data[0]), make().fit(*data).assess(data[0]))
+
+
+def test_transformers_set_to_give_data_frames_change_nothing(make, data):
+    ecm = make(make_pipeline(StandardScaler(), Ridge()))
+    expected = clone(ecm).fit(*data).assess(data[0] + 0.1)
+    with sklearn.config_context(transform_output="pandas"):
+        assert ecm.fit(*data).assess(data[0] + 0.1)["level"].equals(expected["level"])

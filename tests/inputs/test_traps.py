@@ -74,3 +74,9 @@ def test_clean_tables_are_quiet(name):
 def test_rows_that_are_equal_by_chance_are_quiet():
     X = np.random.default_rng(0).integers(0, 4, (300, 3))
     assert table_traps(X, X.sum(axis=1), None, []) == []
+
+
+def test_one_wild_target(make, data):
+    X, y = data
+    y[3] = 1e6
+    assert "The target 1e+06 is over 100 times" in only_warning(lambda: make().fit(X, y))
