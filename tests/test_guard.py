@@ -82,6 +82,7 @@ def test_rounding_never_swallows_real_errors(make, plain, single, offset):
     assert len(levels(ecm, X + np.float32(0.1))) > 1
 
 
+@pytest.mark.filterwarnings("ignore:The target")
 @pytest.mark.parametrize("spoil", [lambda y: y + 1e13, lambda y: np.r_[1e12, y[1:]]])
 def test_nor_does_a_huge_offset_or_one_wild_target(plain, spoil):
     ecm = EmpiricalConfidenceRegressor(Ridge()).fit(plain[0], spoil(plain[1]))
