@@ -14,6 +14,13 @@ from ecm_lite.inputs.settings import check_counts
 Cut = tuple[np.ndarray, np.ndarray]  # the positions of the base, and of the validation part
 
 
+def splitter_list(splitters: Any) -> list[Any]:
+    """List the splitters that the estimator's `splitter` stands for. None means the default two."""
+    if splitters is None:
+        return [RandomSplitter(random_state=None), ProjectionSplitter()]
+    return list(splitters) if isinstance(splitters, list | tuple) else [splitters]
+
+
 def draw_cuts(
     splitters: Any, X: Any, y: Any = None, groups: Any = None, seed: int = 0
 ) -> tuple[list[Cut], list[int]]:
@@ -25,12 +32,8 @@ def draw_cuts(
     >>> made_by.count(0), made_by.count(1)
     (18, 10)
     """
-    if splitters is None:
-        splitters = [RandomSplitter(random_state=seed), ProjectionSplitter()]
-    if not isinstance(splitters, list | tuple):
-        splitters = [splitters]
     cuts, made_by = [], []
-    for number, splitter in enumerate(splitters):
+    for number, splitter in enumerate(splitter_list(splitters)):
         drawn = list(seeded(splitter, seed).split(X, y, groups))
         cuts += drawn
         made_by += [number] * len(drawn)
