@@ -140,7 +140,7 @@ def _paint_curves(ax: Axes, rows: pd.DataFrame, methods: list[str]) -> None:
 def plot_by_task(panels: dict[str, pd.DataFrame], label: str) -> None:
     """Show the mean of each method's column in each task, and a dot for each data set's mean."""
     figure, axes = d.new_figure(*[(label, "")] * len(panels), height=3.5, sharey=True)
-    names = {"ecm": "ECM", "slides": "Talk to the letter", "baseline": "Baseline"}
+    names = {"ecm": "ECM", "slides": "The talk, to the letter", "baseline": "Baseline"}
     colours = {"ecm": "#C9A0DC", "slides": "#7FCEB9", "baseline": d.GREY}
     for ax, (title, table) in zip(axes, panels.items(), strict=True):
         by_dataset = table.groupby(["task", "dataset"]).mean()
