@@ -1,12 +1,10 @@
 """How many far queries get past the guard, and how many ordinary rows are warned.
 
-Usage: guard.py [FOLDER of further CSV files]. A far query is a held-out row with one feature
+A far query is a held-out row with one feature
 moved 10 standard deviations from its mean, and at least 5 beyond its training range.
 """
 
-import sys
 import warnings
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -48,7 +46,7 @@ def trial(X: np.ndarray, y: np.ndarray, condition: str, seed: int) -> dict[str, 
     }
 
 
-sets = tuning_sets(Path(sys.argv[1]) if sys.argv[1:] else None)
+sets = tuning_sets()
 jobs = [
     delayed(trial)(X, y, c, seed) for _, X, y in sets for c in CONDITIONS for seed in (10, 11, 12)
 ]

@@ -1,10 +1,9 @@
 """Each peer's mean skill on the tuning sets, at each setting.
 
-Usage: peer_settings.py FOLDER [PEER ...], where FOLDER holds further CSV files.
+Usage: peer_settings.py [PEER ...]
 """
 
 import sys
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -32,6 +31,6 @@ def run(names: list[str], arrays: tuple[np.ndarray, ...]) -> pd.DataFrame:
     )
 
 
-splits = some_splits(tuning_sets(Path(sys.argv[1])))
-scored = Parallel(-1)(delayed(run)(sys.argv[2:] or [*PEERS], arrays) for _, _, arrays in splits)
+splits = some_splits(tuning_sets())
+scored = Parallel(-1)(delayed(run)(sys.argv[1:] or [*PEERS], arrays) for _, _, arrays in splits)
 print(pd.concat(scored).mean().round(3).to_string())

@@ -1,12 +1,7 @@
-"""The ablation of `recommended`, as mean skill on the tuning sets.
+"""The ablation of `recommended`, as mean skill on the tuning sets."""
 
-Usage: tuning.py [FOLDER of further CSV files].
-"""
-
-import sys
 import warnings
 from copy import copy
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -46,6 +41,6 @@ def score_split(
     return pd.DataFrame(rows)
 
 
-splits = some_splits(tuning_sets(Path(sys.argv[1]) if sys.argv[1:] else None))
+splits = some_splits(tuning_sets())
 scored = Parallel(-1)(delayed(score_split)(*arrays) for _, _, arrays in splits)
 print(pd.concat(scored).mean().round(3).to_string())

@@ -1,16 +1,15 @@
 """The data on which settings are chosen. None of it is among the six sets that we report."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
-import pandas as pd
+from named_sets import TUNING, load
 from sklearn.datasets import make_friedman1
 
 from ecm_lite.evaluation.tasks import task_splits
 
 MAX_ROWS = 900
-SPLITS = (0, 1, 5, 7, 10, 12, 16, 19)  # two of each task
+SPLITS = (0, 5, 10, 17)  # one of each task
 
 
 def synthetic() -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
@@ -27,17 +26,9 @@ def synthetic() -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
     yield "skewed", X, y + random.normal(0, 0.4, len(y))
 
 
-def tuning_sets(folder: Path | None) -> list[tuple[str, np.ndarray, np.ndarray]]:
-    """List (name, X, y) for the synthetic sets, and for any CSV files (target last) in a folder."""
-    paths = sorted(folder.glob("*.csv")) if folder else []
-    return [*synthetic(), *((path.stem, *subsample(pd.read_csv(path))) for path in paths)]
-
-
-def subsample(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """Return X and y for some of a table's distinct rows."""
-    table = table.drop_duplicates()
-    values = table.sample(min(len(table), MAX_ROWS), random_state=0).to_numpy(dtype=float)
-    return values[:, :-1], values[:, -1]
+def tuning_sets() -> list[tuple[str, np.ndarray, np.ndarray]]:
+    """List (name, X, y) for the synthetic sets, and for a sample of each named tuning set."""
+    return [*synthetic(), *((name, *load(name, MAX_ROWS)) for name in TUNING)]
 
 
 def some_splits(

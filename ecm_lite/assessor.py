@@ -90,7 +90,7 @@ def warn_if_thin(labels: np.ndarray) -> None:
         warnings.warn(
             f"Only {n_worst} rehearsed errors have the worst label, too few to learn it well. "
             "Bring more rows, or lower the upper cut-off.",
-            stacklevel=4,
+            stacklevel=5,
         )
 
 

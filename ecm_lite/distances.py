@@ -43,10 +43,14 @@ class Standardiser:
 
     def transform(self, X: Any) -> np.ndarray:
         """Return one row of standardised numbers for each row of X."""
-        numbers, flags, unseen = self.encoder.encode(X)
-        scaled = np.nan_to_num((numbers - self.centres) / self.spreads)
-        last_column = np.where(unseen.any(axis=1), self.far, 0)
-        return np.column_stack([scaled, flags, last_column])
+        numbers, flags, support = self.encoder.encode(X)
+        has_unseen_value = (support == 0).any(axis=1)
+        last_column = np.where(has_unseen_value, self.far, 0)
+        return np.column_stack([self.scaled(numbers), flags, last_column])
+
+    def scaled(self, numbers: np.ndarray) -> np.ndarray:
+        """Standardise the columns of numbers."""
+        return np.nan_to_num((numbers - self.centres) / self.spreads)
 
 
 def own_columns(standardised: np.ndarray) -> np.ndarray:
@@ -88,7 +92,7 @@ def distance_for_table(distance: str | Pairwise, standardiser: Standardiser) -> 
     """With text, "auto" is Euclidean: the regressor's own encoder may hide a new category."""
     encoder = standardiser.encoder
     if callable(distance):
-        return CheckedDistance(distance, len(encoder.measured), encoder.has_blanks.sum())
+        return CheckedDistance(distance, len(encoder.measured), sum(encoder.n_blanks > 0))
     return "euclidean" if encoder.text and distance == "auto" else distance
 
 

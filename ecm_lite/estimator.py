@@ -157,9 +157,9 @@ class EmpiricalConfidenceRegressor(Upgradable, MetaEstimatorMixin, RegressorMixi
             self._seed = _one_seed(self.random_state)
             records = self._rehearse(X, y, groups, fit_params)
             self.rehearsal_ = replace(records, row=counted[records.row])
+            self._train_assessor = _train_assessor  # an older pickle brings its own
             self._label_and_train()
-            self.reach_ = find_reach(self.rehearsal_.remoteness, self.rehearsal_.row)
-            self._guard = Guard(X, self.reach_)
+            self._set_guard(X)
         notes = traps.table_traps(X, y, groups, self._model.standardiser.encoder.text)
         for note in notes + traps.lost_fit_notes(self.estimator, X, self._model.predictions):
             warnings.warn(note, stacklevel=2)
@@ -195,28 +195,26 @@ class EmpiricalConfidenceRegressor(Upgradable, MetaEstimatorMixin, RegressorMixi
 
         # 4. Train the assessor. k and the functions are copied, as set_params may change them.
         self._k, self._functions = self.n_neighbors, tuple(self.meta_feature_functions or SIX)
-        near = records.near.nearest(self._k)
-        self._table = meta_feature_table(near, self._functions)
-        self.assessor_: Any
-        if self.assessor in ("forest", "svm") or not is_regressor(self.assessor):
-            warn_if_thin(labels)
-            self.assessor_ = fit_assessor(self._table, labels, self.assessor, self._seed)
-        else:
-            forecast = forecast_column(self._functions, near)
-            given = (self._table, forecast, records, self.cutoffs, self._seed, earlier_assessor)
-            self.assessor_ = RiskAssessor(self.assessor, *given)
+        self._table = meta_feature_table(records.near.nearest(self._k), self._functions)
+        self.assessor_ = self._train_assessor(self, labels, earlier_assessor)
+
+    def _set_guard(self, X: Any) -> None:
+        records = self.rehearsal_
+        self.reach_ = find_reach(records.remoteness, records.row)
+        weighted_reach = np.inf
+        if self._model.distance.weights is not None:
+            weighted_reach = 1.25 * find_reach(records.near.distances[:, 1], records.row, 0.99)
+        self._guard = Guard(X, self.reach_, weighted_reach)
 
     def _examine(self, X: Any) -> Findings:
         # 5. Assess: describe the queries, and ask the assessor and the guard.
         near, neighbour_rows = self._model.describe(X)
         near = near.nearest(self._k)
         table = meta_feature_table(near, self._functions).set_axis(checks.index_of(X))
-        excess = self._guard.excess(X) if self.guard else np.zeros(len(X))
+        excess = self._guard.excess(X, near) if self.guard else np.zeros(len(X))
         levels, risk = self.assessor_.judge(table, excess)
         verdicts = {"prediction": near.prediction, "level": as_names(levels), "risk": risk}
-        return Findings(
-            near, neighbour_rows, table, excess > 0, pd.DataFrame(verdicts, table.index)
-        )
+        return Findings(near, neighbour_rows, table, pd.DataFrame(verdicts, table.index))
 
     def retune(self, **changes: Any) -> Self:
         """Return a copy with other settings, without refitting any regressor.
@@ -301,8 +299,10 @@ class EmpiricalConfidenceRegressor(Upgradable, MetaEstimatorMixin, RegressorMixi
         ('The prediction 500 is Not trusted:', [99, 98, 97, 96, 95])
         """
         X = self._checked(X)
-        new_values = pd.DataFrame(self._guard.new_values(X), columns=self._columns)
-        return explain_rows(self._examine(X), new_values, self._table, self._functions, self._index)
+        found = self._examine(X)
+        stops = self._guard.reasons(X, found.near) if self.guard else [None] * len(X)
+        columns = self._columns or range(self.n_features_in_)
+        return explain_rows(found, stops, self._table, self._functions, self._index, columns)
 
     def _checked(self, X: Any) -> Any:
         check_is_fitted(self)
@@ -320,6 +320,17 @@ class EmpiricalConfidenceRegressor(Upgradable, MetaEstimatorMixin, RegressorMixi
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = get_tags(self.estimator).input_tags.allow_nan
         return tags
+
+
+def _train_assessor(ecm: EmpiricalConfidenceRegressor, labels: np.ndarray, earlier: Any) -> Any:
+    """Train a classifier on the labels, or a regressor on the errors themselves."""
+    if ecm.assessor in ("forest", "svm") or not is_regressor(ecm.assessor):
+        warn_if_thin(labels)
+        return fit_assessor(ecm._table, labels, ecm.assessor, ecm._seed)
+    forecast = forecast_column(ecm._functions, ecm.rehearsal_.near.nearest(ecm._k))
+    return RiskAssessor(
+        ecm.assessor, ecm._table, forecast, ecm.rehearsal_, ecm.cutoffs, ecm._seed, earlier
+    )
 
 
 def _one_seed(random_state: Any) -> int:

@@ -9,9 +9,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ecm_lite.guard import Reason
 from ecm_lite.meta_features import MetaFeature, Neighbourhood, name_of
 
 UNUSUAL = 0.90  # above this share of the rehearsed values, a meta-feature is worth a mention
+STOPS = {  # for each of the guard's views
+    "rare": "training had next to no rows with its value in the columns {}",
+    "column": "in the columns {}, its value is far from the values in the training rows",
+    "relation": "the columns {} move together in the training rows, and this row breaks that",
+    "distance": "this row is further from the training rows than rehearsal went",
+    "weighted": "in the columns that the regressor uses, this row is far from the training rows",
+}
 
 
 @dataclass
@@ -21,7 +29,6 @@ class Findings:
     near: Neighbourhood
     neighbour_rows: np.ndarray
     table: pd.DataFrame
-    guarded: np.ndarray
     verdicts: pd.DataFrame
 
 
@@ -56,12 +63,13 @@ class Explanation:
 
 def explain_rows(
     found: Findings,
-    new_values: pd.DataFrame,
+    stops: Sequence[Reason | None],
     rehearsed: pd.DataFrame,
     functions: Sequence[MetaFeature],
     training_index: pd.Index,
+    columns: Sequence[Any],
 ) -> Explanation:
-    """Explain each query, given its cells that the guard finds new, and the rehearsed records."""
+    """Explain each query, given why the guard stops it, if it does, and the rehearsed records."""
     verdicts, near = found.verdicts, found.near
     sentences, unusual, k = [], [], near.distances.shape[1]
     names, values = found.table.columns.tolist(), found.table.to_numpy()
@@ -76,9 +84,12 @@ def explain_rows(
             for j in high
             if names[j] in words  # numbered columns have no words of their own
         ]
-        new_columns = new_values.columns[new_values.iloc[i].to_numpy()].tolist()
         opening = f"The prediction {prediction:.4g} is {level}"
-        sentences.append(opening + _why(level, reasons[:3], found.guarded[i], new_columns))
+        if stop := stops[i]:
+            view, positions = stop
+            sentences.append(f"{opening}: {STOPS[view].format([columns[j] for j in positions])}.")
+        else:
+            sentences.append(opening + _why(level, reasons[:3]))
     neighbours = {
         "query": verdicts.index.to_flat_index().repeat(k),
         "row": training_index.to_flat_index().to_numpy()[found.neighbour_rows[:, :k].ravel()],
@@ -94,12 +105,8 @@ def explain_rows(
     )
 
 
-def _why(level: str, reasons: list[str], guarded: bool, unseen: list[Any]) -> str:
-    """Finish one query's sentence."""
-    if guarded and unseen:
-        return f": training had next to no rows with its value in the columns {unseen}."
-    if guarded:
-        return ": this row is further from the training rows than rehearsal went."
+def _why(level: str, reasons: list[str]) -> str:
+    """Finish the sentence of a query that the guard let through."""
     if reasons:
         link = ", although it stands out in" if level == "Trusted" else ". It stands out in"
         return f"{link} {'; '.join(reasons)}."

@@ -132,7 +132,7 @@ def rehearse(
     checks.check_cuts(cuts, np.arange(len(y)), k)
     # Both scales come from all the rows, so that distances in different cuts can be compared.
     standardiser = Standardiser(X)
-    guard_points = GuardScale(X).transform(X)
+    guard_points = GuardScale(X).points(X)
 
     def run(base: np.ndarray, validation: np.ndarray) -> tuple[Neighbourhood, np.ndarray, Any]:
         arguments = take_arguments(fit_params or {}, base, len(y))

@@ -89,7 +89,7 @@ class RiskAssessor:
             warnings.warn(
                 f"Only {n_rows} rows gave rehearsed errors, too few to learn where the levels "
                 "should change. Bring more rows.",
-                stacklevel=4,
+                stacklevel=5,
             )
 
     def _train(

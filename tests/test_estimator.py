@@ -102,7 +102,7 @@ def test_the_guard_sees_a_feature_that_has_no_weight(data):
     ecm = ECM(LinearRegression()).fit(X, 2 * X[:, 0])
     assert ecm.assess([[0, 0, 50]])["level"][0] == "Not trusted"
     assert ecm.retune(guard=False).assess([[0, 0, 50]])["level"][0] == "Trusted"
-    assert "further from the training rows" in ecm.explain([[0, 0, 50]]).sentence
+    assert "columns [2], its value is far" in ecm.explain([[0, 0, 50]]).sentence
 
 
 def test_explain_names_the_neighbours_and_the_unusual(data):

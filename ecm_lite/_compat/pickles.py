@@ -10,8 +10,10 @@ from types import SimpleNamespace
 from typing import Any, TypeVar
 
 import numpy as np
+import pandas as pd
 
 from ecm_lite import distances, guard, rehearsal
+from ecm_lite._compat import format2
 from ecm_lite.assessor import LabelAssessor
 from ecm_lite.challengers import Challengers
 from ecm_lite.inputs import checks, encoding, regressors
@@ -116,10 +118,11 @@ def _from_2_to_3(state: State) -> None:
     )
     remoteness = _made(guard.Remoteness, search=old.plain_search)
     state["_guard"] = _made(
-        guard.Guard, scale=guard_scale, remoteness=remoteness, reach=state["reach_"]
+        format2.OneViewGuard, scale=guard_scale, remoteness=remoteness, reach=state["reach_"]
     )
+    state["_train_assessor"] = format2.train_assessor
     if isinstance(state["assessor_"], RiskAssessor):
-        state["assessor_"] = _with_forecast(state["assessor_"], list(state["_table"]))
+        state["assessor_"] = _made(format2.PooledRiskAssessor, **vars(state["assessor_"]))
 
 
 def _scales(old: Any) -> tuple[distances.Standardiser, guard.GuardScale]:
@@ -127,8 +130,8 @@ def _scales(old: Any) -> tuple[distances.Standardiser, guard.GuardScale]:
         encoding.Encoder,
         measured=old.measured_,
         text=old.text_,
-        categories=old.categories_,
-        has_blanks=old.has_blanks_,
+        categories={column: pd.Series(1, known) for column, known in old.categories_.items()},
+        n_blanks=old.has_blanks_.astype(int),
         all_blank=np.zeros_like(old.has_blanks_),
     )
     shared = {"encoder": encoder, "far": old.far_}
@@ -139,16 +142,6 @@ def _scales(old: Any) -> tuple[distances.Standardiser, guard.GuardScale]:
         _made(distances.Standardiser, centres=means, spreads=deviations, **shared),
         _made(guard.GuardScale, centres=old.centres_, spreads=spreads, **shared),
     )
-
-
-def _with_forecast(old: RiskAssessor, columns: list[str]) -> RiskAssessor:
-    """Format 2 knew the challengers' forecast by its name."""
-    assessor = _made(RiskAssessor, **vars(old), forecast=None)
-    if "line" in vars(old):
-        assessor.forecast = columns.index("expected_error")
-        assessor.line = copy(old.line)
-        del assessor.line.feature_names_in_
-    return assessor
 
 
 UPGRADES = {1: _from_1_to_2, 2: _from_2_to_3}

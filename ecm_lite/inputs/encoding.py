@@ -17,7 +17,7 @@ class Encoded(NamedTuple):
 
     numbers: np.ndarray  # the columns of numbers and dates, with NaN for a blank
     flags: np.ndarray  # 0 or 1: for each of those that had blanks, and then for each category
-    unseen: np.ndarray  # for each cell: is it a new category, or a blank where there was none?
+    support: np.ndarray  # how many training rows had each cell's category, or its blank
 
 
 class Encoder:
@@ -28,9 +28,9 @@ class Encoder:
         table = table.set_axis(range(table.shape[1]), axis="columns")
         self.measured = [column for column in table if _is_measured(table[column])]
         self.text = [column for column in table if column not in self.measured]
-        self.categories = {each: _as_text(table[each]).value_counts().index for each in self.text}
+        self.categories = {each: _as_text(table[each]).value_counts() for each in self.text}
         is_blank = np.isnan(self._numbers(table))
-        self.has_blanks, self.all_blank = is_blank.any(axis=0), is_blank.all(axis=0)
+        self.n_blanks, self.all_blank = is_blank.sum(axis=0), is_blank.all(axis=0)
 
     def encode(self, X: Any) -> Encoded:
         """Encode rows that have the training columns."""
@@ -38,14 +38,14 @@ class Encoder:
         numbers = self._numbers(table)
         is_blank = np.isnan(numbers)
         numbers[is_blank & self.all_blank] = 0  # so that every column has a mean
-        flags, unseen = [is_blank[:, self.has_blanks]], np.zeros(table.shape, dtype=bool)
-        unseen[:, self.measured] = is_blank & ~self.has_blanks
-        for column, known in self.categories.items():
-            codes = known.get_indexer(_as_text(table.iloc[:, column]))
-            width = min(len(known), MAX_CATEGORIES)
+        flags, support = [is_blank[:, self.n_blanks > 0]], np.empty(table.shape)
+        support[:, self.measured] = np.where(is_blank, self.n_blanks, np.inf)
+        for column, counts in self.categories.items():
+            codes = counts.index.get_indexer(_as_text(table.iloc[:, column]))
+            width = min(len(counts), MAX_CATEGORIES)
             flags.append(np.minimum(codes, width - 1)[:, None] == np.arange(width))
-            unseen[:, column] = codes < 0
-        return Encoded(numbers, np.hstack(flags), unseen)
+            support[:, column] = np.where(codes < 0, 0, counts.to_numpy()[codes])
+        return Encoded(numbers, np.hstack(flags), support)
 
     def _numbers(self, table: pd.DataFrame) -> np.ndarray:
         if all(dtype.kind in "iuf" for dtype in table.dtypes) and not self.text:

@@ -1,0 +1,62 @@
+"""Each kind of strange query is stopped, and ordinary rows are not."""
+
+import numpy as np
+import pytest
+from sklearn.dummy import DummyClassifier
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import Ridge
+from sklearn.pipeline import make_pipeline
+
+from ecm_lite import EmpiricalConfidenceRegressor
+from ecm_lite.evaluation import strange_rows as s
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+IDLE = {"normal": s.normal(100), "heavy": s.heavy_tailed(30), "sparse": s.sparse_counts(100, 0.02)}
+NARROW = [name for name, (_, spoil) in s.KINDS.items() if spoil and "200" not in name]
+
+
+def guard_alone(X, y):
+    """Its assessor trusts every row, so any warning is the guard's."""
+    regressor = make_pipeline(SimpleImputer(), Ridge())
+    return EmpiricalConfidenceRegressor(regressor, assessor=DummyClassifier()).fit(X, y)
+
+
+def stopped(ecm, queries):
+    return (ecm.assess(queries)["level"] == "Not trusted").mean()
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("kind", s.KINDS)
+def test_strange_rows_are_stopped_and_ordinary_ones_are_not(kind):
+    shares = []
+    for seed in range(3):
+        X, y, ordinary, strange = s.draw_kind(kind, seed)
+        ecm = guard_alone(X, y)
+        assert len(strange) == 0 or stopped(ecm, strange) > 0.95
+        shares.append(stopped(ecm, ordinary))
+    assert np.mean(shares) < 0.02
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("idle", IDLE)
+@pytest.mark.parametrize("kind", NARROW)
+def test_idle_columns_let_nothing_through(kind, idle, request):
+    if "ring" in kind and idle != "normal":
+        reason = "only the distances see a curved shape, and these columns blur them"
+        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
+    X, y, _, strange = s.draw_kind(kind, 0, IDLE[idle])
+    assert stopped(guard_alone(X, y), strange) > 0.95
+
+
+@pytest.mark.parametrize(
+    ("kind", "words"),
+    [
+        ("x2 = -x1, where training had x2 = x1", "the columns [0, 1] move together"),
+        ("Between two clusters", "in the columns [0], its value is far"),
+        ("A blank that training saw once", "next to no rows with its value in the columns [0]"),
+        ("The centre of a ring", "further from the training rows than rehearsal went"),
+    ],
+)
+def test_explain_names_the_view(kind, words):
+    X, y, _, strange = s.draw_kind(kind, 0)
+    assert words in guard_alone(X, y).explain(strange[:1]).sentence
