@@ -1,54 +1,66 @@
-"""How many far queries get past the guard, and how many ordinary rows are warned.
+"""Store the share of strange queries that get past the guard, and of ordinary rows that it stops.
 
-A far query is a held-out row with one feature
-moved 10 standard deviations from its mean, and at least 5 beyond its training range.
+The simulated kinds are in `ecm_lite.evaluation.strange_rows`. On the tuning sets, a strange query
+is a held-out row with one feature moved 10 standard deviations from its mean, and at least 5
+beyond its training range.
 """
 
 import warnings
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
-from sklearn.ensemble import RandomForestRegressor
+from sklearn.dummy import DummyClassifier
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import Ridge
+from sklearn.pipeline import make_pipeline
 from tuning_sets import tuning_sets
 
 from ecm_lite import EmpiricalConfidenceRegressor
+from ecm_lite.evaluation.grid import RESULTS
+from ecm_lite.evaluation.strange_rows import KINDS, draw_kind
 
 CONDITIONS = ("clean", "three bad cells", "rare flags", "heavy tails")
-N_TRAIN = 300
+SEEDS = range(10, 15)
 
 
-def trial(X: np.ndarray, y: np.ndarray, condition: str, seed: int) -> dict[str, object]:
-    """Spoil the training rows in one way, and ask about far and ordinary rows."""
+def spoilt(X: np.ndarray, y: np.ndarray, condition: str, seed: int) -> tuple[np.ndarray, ...]:
+    """Spoil the training rows in one way. Return X, y, ordinary queries and far ones."""
     random = np.random.default_rng(seed)
     order, (n, width) = random.permutation(len(y)), X.shape
-    X, y = X[order], y[order]
-    mean, std, low, high = (f(X[:N_TRAIN], axis=0) for f in (np.mean, np.std, np.min, np.max))
+    X, y, n_train = X[order], y[order], min(300, 2 * n // 3)
+    mean, std, low, high = (f(X[:n_train], axis=0) for f in (np.mean, np.std, np.min, np.max))
     ends = np.minimum(mean - 10 * std, low - 5 * std), np.maximum(mean + 10 * std, high + 5 * std)
     if condition == "rare flags":
         X = np.c_[X, np.arange(n)[:, None] < [1, 2, 6]]
     if condition == "heavy tails":
         X = np.c_[X, random.lognormal(0, 1.5, n), random.standard_t(2, n)]
-    train, ordinary, far = X[:N_TRAIN].copy(), X[N_TRAIN:], X[N_TRAIN:].copy()
-    for row, column in zip(far, random.integers(width, size=len(far)), strict=True):
+    train, ordinary, far = X[:n_train].copy(), X[n_train:], X[n_train:].copy()
+    for row, column in zip(far, random.choice(np.flatnonzero(std), len(far)), strict=True):
         row[column] = ends[random.integers(2)][column]
     if condition == "three bad cells":
         train[[0, 1, 2], random.integers(width, size=3)] = -999, 9999, 1e6
+    return train, y[:n_train], ordinary, far
+
+
+def trial(kind: str, arrays: tuple[np.ndarray, ...]) -> dict[str, Any]:
+    """Ask an ECM whose assessor trusts every row, so that each warning is the guard's."""
+    X, y, ordinary, strange = arrays
+    regressor = make_pipeline(SimpleImputer(), Ridge())
     with warnings.catch_warnings(action="ignore"):
-        ecm = EmpiricalConfidenceRegressor(RandomForestRegressor(10)).fit(train, y[:N_TRAIN])
-    near, away = ecm.assess(ordinary), ecm.assess(far)
-    return {  # only the guard gives a risk above 2
-        "condition": condition,
-        "far, past the guard": (away["risk"] <= 2).mean(),
-        "far, Trusted": (away["level"] == "Trusted").mean(),
-        "ordinary, guarded": (near["risk"] > 2).mean(),
-        "ordinary, warned": (near["level"] != "Trusted").mean(),
-    }
+        ecm = EmpiricalConfidenceRegressor(regressor, assessor=DummyClassifier()).fit(X, y)
+    through = (ecm.assess(strange)["level"] == "Trusted").mean() if len(strange) else None
+    stopped = (ecm.assess(ordinary)["level"] != "Trusted").mean()
+    return {"kind": kind, "through": through, "stopped": stopped}
 
 
-sets = tuning_sets()
-jobs = [
-    delayed(trial)(X, y, c, seed) for _, X, y in sets for c in CONDITIONS for seed in (10, 11, 12)
+jobs = [delayed(trial)(kind, draw_kind(kind, seed)) for kind in KINDS for seed in SEEDS]
+jobs += [
+    delayed(trial)(f"Tuning sets, {condition}", spoilt(X, y, condition, seed))
+    for _, X, y in tuning_sets()
+    for condition in CONDITIONS
+    for seed in SEEDS[:2]
 ]
-shares = pd.DataFrame(Parallel(-1)(jobs)).groupby("condition", sort=False).mean()
-print((100 * shares).round(2).to_string())
+table = pd.DataFrame(Parallel(-1)(jobs))
+table.to_csv(RESULTS.with_name("guard.csv"), index=False, float_format="%.4f")

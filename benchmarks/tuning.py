@@ -1,4 +1,4 @@
-"""The ablation of `recommended`, as mean skill on the tuning sets."""
+"""Store the ablation of `recommended`, as mean skill on the tuning sets."""
 
 import warnings
 from copy import copy
@@ -10,6 +10,7 @@ from joblib import Parallel, delayed
 from tuning_sets import some_splits, tuning_sets
 
 from ecm_lite import recommendation as r
+from ecm_lite.evaluation.grid import RESULTS
 from ecm_lite.evaluation.measures import skill
 from ecm_lite.evaluation.peers import Given, gaussian_process
 from ecm_lite.meta_features import SIX, original_features
@@ -43,4 +44,5 @@ def score_split(
 
 splits = some_splits(tuning_sets())
 scored = Parallel(-1)(delayed(score_split)(*arrays) for _, _, arrays in splits)
-print(pd.concat(scored).mean().round(3).to_string())
+means = pd.concat(scored).mean().rename("skill").rename_axis("method")
+means.to_csv(RESULTS.with_name("tuning.csv"), float_format="%.4f")

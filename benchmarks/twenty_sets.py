@@ -87,7 +87,8 @@ def run(name: str) -> list[dict[str, Any]]:
             risks = {"recommended": risk, "gaussian_process": gaussian_process(given)}
             risks |= {"catboost": catboost(given)} | tree_peers(given)
             errors = np.abs(prediction - y[test])
-            row = {"part": "test" if name in TEST else "tuning", "dataset": name, "task": task}
+            row: dict[str, Any] = {"part": "test" if name in TEST else "tuning"}
+            row |= {"dataset": name, "task": task}
             row |= {"regressor": kind, **{e: skill(errors, each) for e, each in risks.items()}}
             row |= {"seconds": seconds, "error": errors.mean(), "risk": risk.mean()}
             for tenth, part in enumerate(np.array_split(np.argsort(risk), 10), 1):

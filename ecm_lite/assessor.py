@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit
 from sklearn.dummy import DummyClassifier
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
@@ -17,7 +17,7 @@ from ecm_lite.inputs.seeding import seeded
 from ecm_lite.labels import CAUTIONED, LEVELS, NOT_TRUSTED, TRUSTED
 
 SVM_MAX_RECORDS = 4000  # an SVM's cost grows at least with the square of its training set
-TREE_MAX_RECORDS = 10_000  # what each tree of the forest draws
+FOREST_MAX_RECORDS = 20_000
 FEW_RECORDS = 10
 
 
@@ -59,28 +59,46 @@ def fit_assessor(
     (array([0, 1, 2]), array([0., 1., 2.]))
     """
     table = np.asarray(table)
-    if assessor == "svm" and len(labels) > SVM_MAX_RECORDS:
-        kept = np.random.default_rng(random_state).permutation(len(labels))[:SVM_MAX_RECORDS]
-        table, labels = table[kept], labels[kept]
+    if assessor in ("forest", "svm"):
+        most = SVM_MAX_RECORDS if assessor == "svm" else FOREST_MAX_RECORDS
+        if len(labels) > most:
+            kept = np.random.default_rng(random_state).permutation(len(labels))[:most]
+            table, labels = table[kept], labels[kept]
+    scaler = StandardScaler().set_output(transform="default")
+    standardised = scaler.fit_transform(table)
 
-    weights = label_weights(labels)
-    if len(weights) == 1:
+    arguments = {}
+    if len(np.unique(labels)) == 1:
         classifier = DummyClassifier()
     elif assessor == "forest":
-        classifier = RandomForestClassifier(
-            n_estimators=30,
-            min_samples_leaf=min(len(labels) // 20 + 1, 30),
+        classifier = ExtraTreesClassifier(
+            n_estimators=60,
+            min_samples_leaf=min(len(labels) // 20 + 1, 5),
             max_features=None,
-            max_samples=min(int(0.4 * len(labels)) + 1, TREE_MAX_RECORDS),
-            class_weight=weights,
+            min_impurity_decrease=10 / len(labels),  # a smaller gain is likely to be chance
         )
+        arguments["sample_weight"] = record_weights(standardised, labels)
     elif assessor == "svm":
+        weights = label_weights(labels)
         classifier = SVC(gamma=0.03, class_weight=weights, decision_function_shape="ovo")
     else:
         classifier = assessor
-    scaler = StandardScaler().set_output(transform="default")
-    steps = make_pipeline(scaler, seeded(classifier, random_state)).steps
-    return LabelAssessor(steps).fit(table, labels)
+    classifier = seeded(classifier, random_state).fit(standardised, labels, **arguments)
+    return LabelAssessor(make_pipeline(scaler, classifier).steps)
+
+
+def record_weights(standardised: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Give more weight to the records that a forest would overlook, because they are few."""
+    counts = np.bincount(labels).clip(1)
+    of_label = (counts.max() / counts) ** 0.65
+    # If two labels in three are Trusted, it must win the vote where the meta-features say nothing.
+    least_lead = min(1.05, 1.5 * counts[TRUSTED] / len(labels))
+    warning_votes = of_label[CAUTIONED:] @ counts[CAUTIONED:]
+    of_label[TRUSTED] = max(of_label[TRUSTED], least_lead * warning_votes / counts[TRUSTED])
+    # The only evidence about gaps and edges is in the few records with an unusual meta-feature.
+    oddness = np.abs(standardised).max(axis=1).round(6)
+    is_unusual = oddness > np.quantile(oddness, 0.8)
+    return of_label[labels] * np.where(is_unusual, 3, 1)
 
 
 def warn_if_thin(labels: np.ndarray) -> None:
@@ -95,7 +113,7 @@ def warn_if_thin(labels: np.ndarray) -> None:
 
 
 def label_weights(labels: np.ndarray) -> dict[int, float]:
-    """Weight each label by the root of its rarity. With none, rare labels would be ignored."""
+    """Weight each label by the root of its rarity, or an SVM would ignore the rare labels."""
     classes, counts = np.unique(labels, return_counts=True)
     return dict(zip(classes.tolist(), np.sqrt(counts.max() / counts), strict=True))
 

@@ -24,7 +24,7 @@ from ecm_lite.inputs import checks, regressors, traps
 from ecm_lite.inputs.routing import route_arguments
 from ecm_lite.inputs.seeding import seeded
 from ecm_lite.inputs.settings import check_settings
-from ecm_lite.inputs.weights import without_zero_weights
+from ecm_lite.inputs.weights import only_rows, rows_that_count
 from ecm_lite.labels import above_noise, as_names, error_thresholds, label_errors
 from ecm_lite.meta_features import SIX, MetaFeature, meta_feature_table
 from ecm_lite.rehearsal import Rehearsal, TrainedModel, rehearse
@@ -53,7 +53,7 @@ class EmpiricalConfidenceRegressor(Upgradable, MetaEstimatorMixin, RegressorMixi
     splitter : cross-validator or list of them, optional
         Makes the cuts. The default is a `RandomSplitter` and a `ProjectionSplitter`.
     guard : bool, default=True
-        Whether a query that is far from the data, or holds a new value, is always Not trusted.
+        Whether a query that is unlike the training rows is always Not trusted.
     meta_feature_functions : sequence of callables, optional
         Functions of a `Neighbourhood`. The default is `ecm_lite.meta_features.SIX`.
     challengers : sequence of regressors, default=()
@@ -149,13 +149,17 @@ class EmpiricalConfidenceRegressor(Upgradable, MetaEstimatorMixin, RegressorMixi
             traps.warn_if_reordered(X, y)
             X = validate_data(self, checks.check_features(X), skip_check_array=True)
             y = checks.check_target(y, len(X), least=checks.MIN_ROWS)
-            index, counted = checks.index_of(X), np.arange(len(y))
             if fit_params or groups is not None:
                 fit_params = route_arguments(self.estimator, fit_params, groups)
-                counted, X, y, groups, fit_params = without_zero_weights(X, y, groups, fit_params)
-            self._columns, self._index = checks.columns_of(X), index[counted]
+            counted = rows_that_count(fit_params, len(y))
+            self._columns, self._index = checks.columns_of(X), checks.index_of(X)[counted]
             self._seed = _one_seed(self.random_state)
-            records = self._rehearse(X, y, groups, fit_params)
+            # 1. Cut the rows many times, at random and along projections.
+            cuts, made_by = draw_cuts(self.splitter, X, y, groups, self._seed, counted)
+            fit_params = regressors.take_arguments(fit_params, counted, len(y))
+            X, y, groups = only_rows(counted, X, y, groups)
+            checks.check_cuts(cuts, checks.number_groups(groups, len(y)), self.n_neighbors)
+            records = self._rehearse(X, y, cuts, made_by, fit_params)
             self.rehearsal_ = replace(records, row=counted[records.row])
             self._train_assessor = _train_assessor  # an older pickle brings its own
             self._label_and_train()
@@ -165,10 +169,7 @@ class EmpiricalConfidenceRegressor(Upgradable, MetaEstimatorMixin, RegressorMixi
             warnings.warn(note, stacklevel=2)
         return self
 
-    def _rehearse(self, X: Any, y: np.ndarray, groups: Any, fit_params: Any) -> Rehearsal:
-        # 1. Cut the rows many times, at random and along projections.
-        cuts, made_by = draw_cuts(self.splitter, X, y, groups, self._seed)
-        checks.check_cuts(cuts, checks.number_groups(groups, len(y)), self.n_neighbors)
+    def _rehearse(self, X: Any, y: Any, cuts: Any, made_by: Any, fit_params: Any) -> Rehearsal:
         n_wanted = max(self.n_neighbors, self.max_neighbors)  # so that `retune` can raise k
         n_kept = min(n_wanted, *(len(base) for base, _ in cuts))
         settings: dict[str, Any] = {"k": n_kept, "distance": self.distance}
@@ -211,10 +212,11 @@ class EmpiricalConfidenceRegressor(Upgradable, MetaEstimatorMixin, RegressorMixi
         near, neighbour_rows = self._model.describe(X)
         near = near.nearest(self._k)
         table = meta_feature_table(near, self._functions).set_axis(checks.index_of(X))
-        excess = self._guard.excess(X, near) if self.guard else np.zeros(len(X))
+        unguarded = np.zeros(len(X)), [None] * len(X)
+        excess, stops = self._guard.inspect(X, near) if self.guard else unguarded
         levels, risk = self.assessor_.judge(table, excess)
         verdicts = {"prediction": near.prediction, "level": as_names(levels), "risk": risk}
-        return Findings(near, neighbour_rows, table, pd.DataFrame(verdicts, table.index))
+        return Findings(near, neighbour_rows, table, pd.DataFrame(verdicts, table.index), stops)
 
     def retune(self, **changes: Any) -> Self:
         """Return a copy with other settings, without refitting any regressor.
@@ -298,11 +300,9 @@ class EmpiricalConfidenceRegressor(Upgradable, MetaEstimatorMixin, RegressorMixi
         >>> why.sentence[:34], why.neighbours["row"].tolist()
         ('The prediction 500 is Not trusted:', [99, 98, 97, 96, 95])
         """
-        X = self._checked(X)
-        found = self._examine(X)
-        stops = self._guard.reasons(X, found.near) if self.guard else [None] * len(X)
+        found = self._examine(self._checked(X))
         columns = self._columns or range(self.n_features_in_)
-        return explain_rows(found, stops, self._table, self._functions, self._index, columns)
+        return explain_rows(found, self._table, self._functions, self._index, columns)
 
     def _checked(self, X: Any) -> Any:
         check_is_fitted(self)

@@ -30,6 +30,7 @@ class Findings:
     neighbour_rows: np.ndarray
     table: pd.DataFrame
     verdicts: pd.DataFrame
+    stops: Sequence[Reason]
 
 
 @dataclass(repr=False)
@@ -63,13 +64,12 @@ class Explanation:
 
 def explain_rows(
     found: Findings,
-    stops: Sequence[Reason | None],
     rehearsed: pd.DataFrame,
     functions: Sequence[MetaFeature],
     training_index: pd.Index,
     columns: Sequence[Any],
 ) -> Explanation:
-    """Explain each query, given why the guard stops it, if it does, and the rehearsed records."""
+    """Explain each query, by the guard's reason or else by comparing it with the records."""
     verdicts, near = found.verdicts, found.near
     sentences, unusual, k = [], [], near.distances.shape[1]
     names, values = found.table.columns.tolist(), found.table.to_numpy()
@@ -85,7 +85,7 @@ def explain_rows(
             if names[j] in words  # numbered columns have no words of their own
         ]
         opening = f"The prediction {prediction:.4g} is {level}"
-        if stop := stops[i]:
+        if stop := found.stops[i]:
             view, positions = stop
             sentences.append(f"{opening}: {STOPS[view].format([columns[j] for j in positions])}.")
         else:

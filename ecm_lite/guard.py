@@ -21,7 +21,7 @@ from ecm_lite.neighbours import NeighbourSearch
 ENOUGH_ROWS = 3
 TINY = 1e-6  # the least that a limit can be
 MINOR_WEIGHT = 0.1  # in a relation
-Reason = tuple[str, list[int]]
+Reason = tuple[str, list[int]] | None  # a view and its columns, for a query that is stopped
 
 
 def usual_spread(values: np.ndarray) -> float:
@@ -90,7 +90,8 @@ class ColumnView:
         # Long-tailed and mostly-zero columns put extremes in ordinary rows. Their limits grow to
         # three times what 95% of the training rows need. Other columns' limits stay as they are.
         middles = np.array([np.ptp(np.quantile(column, [0.2, 0.8])) for column in self.values])
-        is_long_tailed = widths > 2 * middles
+        has_clusters = np.array([_inner_gap(column) for column in self.values]) > self.limits
+        is_long_tailed = (widths > 1.5 * middles) & ~has_clusters
         needs = self.ratios(numbers, nth=ENOUGH_ROWS + 1)  # a training row is its own nearest
         worst = needs[:, is_long_tailed].max(axis=1, initial=0)
         self.limits[is_long_tailed] *= max(1, 3 * np.quantile(worst, 0.95))
@@ -116,6 +117,12 @@ def _outer_width(values: np.ndarray) -> float:
     width = max(each.sum() - each.max(initial=0) for each in steps)
     # Counts and flags, or few rows, can leave no width at all.
     return max(width, min(np.median(np.diff(np.unique(values))), usual_spread(values)))
+
+
+def _inner_gap(values: np.ndarray) -> float:
+    """Find the largest gap in sorted values that has at least 2% of them, and three, each side."""
+    n_outer = max(len(values) // 50, ENOUGH_ROWS) - 1
+    return np.diff(values[n_outer:-n_outer]).max(initial=0)
 
 
 def find_relations(numbers: np.ndarray) -> np.ndarray:
@@ -159,7 +166,7 @@ class Guard:
     --------
     >>> x = np.random.default_rng(0).normal(size=(200, 1))
     >>> guard = Guard(np.hstack([x, x.round(1)]), reach=2)
-    >>> guard.reasons([[1, 1], [9, 9], [1, -1]])
+    >>> guard.inspect([[1, 1], [9, 9], [1, -1]])[1]
     [None, ('column', [0, 1]), ('relation', [0, 1])]
     """
 
@@ -195,15 +202,17 @@ class Guard:
             "weighted": weighted[:, None] / self.weighted_reach,
         }
 
-    def excess(self, X: Any, near: Neighbourhood | None = None) -> np.ndarray:
-        """Give each query's largest ratio, less 1. Above 0, the guard stops the query."""
-        return np.hstack(list(self.views(X, near).values())).max(axis=1) - 1
+    def inspect(self, X: Any, near: Neighbourhood | None = None) -> tuple[np.ndarray, list[Reason]]:
+        """Give each query's largest ratio less 1, which stops it if above 0, and the reason."""
+        views = self.views(X, near)
+        excess = np.hstack(list(views.values())).max(axis=1) - 1
+        return excess, self._reasons(X, views)
 
-    def reasons(self, X: Any, near: Neighbourhood | None = None) -> list[Reason | None]:
+    def _reasons(self, X: Any, views: dict[str, np.ndarray]) -> list[Reason]:
         """Name the first view that stops each query, and the positions of the columns at fault."""
         measured, rare_cells = np.array(self.scale.encoder.measured), self._rare_cells(X)
-        reasons: list[Reason | None] = [None] * len(X)
-        for view, ratios in reversed(self.views(X, near).items()):
+        reasons: list[Reason] = [None] * len(X)
+        for view, ratios in reversed(views.items()):
             for i in np.flatnonzero((ratios > 1).any(axis=1)):
                 columns: np.ndarray = np.empty(0)
                 if view == "rare":
@@ -242,7 +251,7 @@ def apply_guard(
     levels, risk : ndarray
         The assessor's answers.
     excess : ndarray
-        From `Guard.excess`: above 0 for a query that is stopped.
+        From `Guard.inspect`: above 0 for a query that is stopped.
     top_risk : float, default=2
         The highest risk that the assessor can give. Stopped queries rank above it.
 

@@ -45,8 +45,9 @@ class RiskAssessor:
     Trees answer in steps and cannot extrapolate. So if the challengers' own forecast is among the
     meta-features, the risk is the mean of the regressor's answer and a line through that forecast.
 
-    The cut-offs apply to its held-out risks on the easiest splitter's records, which by default are
-    the random cuts. So on ordinary rows the levels come out near 80/15/5.
+    The ordinary records are those of the easiest splitter, which by default makes the random cuts.
+    The risk is scaled so that on them, held out, its mean is the mean error. The cut-offs apply to
+    the same held-out risks, so on ordinary rows the levels come out near 80/15/5.
 
     Attributes
     ----------
@@ -81,8 +82,7 @@ class RiskAssessor:
             vars(self).update(vars(earlier))
         else:
             is_ordinary = records.splitter[kept] == records.splitter[0]
-            held_out_risks = self._train(regressor, values, target, records.row[kept])
-            self.ordinary_risks = held_out_risks[is_ordinary]
+            self._train(regressor, values, target, records.row[kept], is_ordinary)
         thresholds = error_thresholds(self.ordinary_risks, cutoffs)
         self.risk_thresholds = above_noise(thresholds, records.noise)
         if (n_rows := len(np.unique(records.row))) < FEW_ROWS:
@@ -93,33 +93,43 @@ class RiskAssessor:
             )
 
     def _train(
-        self, regressor: Any, values: np.ndarray, target: np.ndarray, row: np.ndarray
-    ) -> np.ndarray:
-        """Fit the regressor and the line, and return each record's held-out risk."""
+        self,
+        regressor: Any,
+        values: np.ndarray,
+        target: np.ndarray,
+        row: np.ndarray,
+        is_ordinary: np.ndarray,
+    ) -> None:
+        """Fit the regressor and the line, and find the scale and the held-out ordinary risks."""
         scaler = StandardScaler().set_output(transform="default")
         self.model = make_pipeline(scaler, regressor).fit(values, target)
         if self.forecast is not None:
+            forecasts = values[:, [self.forecast]] / self.unit
             self.line = LinearRegression(positive=True)
-            self.line.fit(values[:, [self.forecast]] / self.unit, target)
+            self.line.fit(forecasts[is_ordinary], target[is_ordinary])
         # A row recurs in several records, so it must be held out with all of them.
         folds = list(GroupKFold(3).split(values, groups=row))
         # With metadata routing on, scikit-learn 1.6 fails unless it is given `params`.
-        held_out = cross_val_predict(self.model, values, target, cv=folds, params={})
-        return self._risk(values, held_out)
+        answers = cross_val_predict(self.model, values, target, cv=folds, params={})
+        held_out = self._blend(values, answers)[is_ordinary]
+        self.scale = self.unit
+        if held_out.mean() > 0 and target[is_ordinary].any():
+            self.scale *= target[is_ordinary].mean() / held_out.mean()
+        self.ordinary_risks = self.scale * held_out
 
     def judge(self, table: pd.DataFrame, excess: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return each query's level, and its risk: the expected absolute error."""
         values = table.to_numpy()
-        risk = self._risk(values, self.model.predict(values))
+        risk = self.scale * self._blend(values, self.model.predict(values))
         levels = label_errors(risk, self.risk_thresholds)
         levels, ranked_last = apply_guard(levels, risk, excess, self.top_risk)
         if self.forecast is None:
             return levels, ranked_last
-        # The challengers' forecast already grows with distance, so it needs no lift to the top.
-        return levels, risk * (1 + excess.clip(0))
+        # The challengers' forecast already grows with distance, so the guard at most doubles it.
+        return levels, risk * (1 + excess.clip(0, 1))
 
-    def _risk(self, values: np.ndarray, answers: np.ndarray) -> np.ndarray:
-        if self.forecast is not None:
-            on_line = self.line.predict(values[:, [self.forecast]] / self.unit).clip(0)
-            answers = (answers + on_line) / 2
-        return self.unit * answers
+    def _blend(self, values: np.ndarray, answers: np.ndarray) -> np.ndarray:
+        if self.forecast is None:
+            return answers
+        on_line = self.line.predict(values[:, [self.forecast]] / self.unit).clip(0)
+        return (answers + on_line) / 2

@@ -10,6 +10,7 @@ from ecm_lite.distances import Standardiser
 from ecm_lite.inputs.checks import number_groups
 from ecm_lite.inputs.seeding import seeded
 from ecm_lite.inputs.settings import check_counts
+from ecm_lite.inputs.weights import only_rows, renumbered
 
 Cut = tuple[np.ndarray, np.ndarray]  # the positions of the base, and of the validation part
 
@@ -22,9 +23,11 @@ def splitter_list(splitters: Any) -> list[Any]:
 
 
 def draw_cuts(
-    splitters: Any, X: Any, y: Any = None, groups: Any = None, seed: int = 0
+    splitters: Any, X: Any, y: Any = None, groups: Any = None, seed: int = 0, kept: Any = None
 ) -> tuple[list[Cut], list[int]]:
     """Return every splitter's cuts, and the number of the splitter that made each.
+
+    If `kept` lists the rows that count, the cuts hold positions among those rows.
 
     Examples
     --------
@@ -34,7 +37,13 @@ def draw_cuts(
     """
     cuts, made_by = [], []
     for number, splitter in enumerate(splitter_list(splitters)):
-        drawn = list(seeded(splitter, seed).split(X, y, groups))
+        split = seeded(splitter, seed).split
+        if kept is None or len(kept) == len(X):
+            drawn = list(split(X, y, groups))
+        elif isinstance(splitter, _Splitter):
+            drawn = list(split(*only_rows(kept, X, y, groups)))
+        else:  # it may name fixed positions, so it must see every row
+            drawn = renumbered(split(X, y, groups), kept)
         cuts += drawn
         made_by += [number] * len(drawn)
     return cuts, made_by

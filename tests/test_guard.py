@@ -9,6 +9,7 @@ from sklearn.linear_model import LinearRegression, Ridge
 from ecm_lite import EmpiricalConfidenceRegressor, load_dataset
 from ecm_lite.course.toys import small_forest
 from ecm_lite.guard import usual_spread
+from ecm_lite.labels import label_errors
 from ecm_lite.neighbours import NeighbourSearch
 
 pytestmark = pytest.mark.filterwarnings("ignore:The column .* code for missing")
@@ -79,7 +80,8 @@ def test_rounding_never_swallows_real_errors(make, plain, single, offset):
     X = X.astype("float64" if single == "y" else "float32")
     ecm = make(Ridge()).fit(X, (y + offset).astype("float64" if single == "X" else "float32"))
     assert ecm.thresholds_ == pytest.approx(expected, abs=0.07)
-    assert len(levels(ecm, X + np.float32(0.1))) > 1
+    labels = label_errors(ecm.rehearsal_.errors, ecm.thresholds_)
+    assert np.mean(labels > 0) == pytest.approx(0.2, abs=0.06)
 
 
 @pytest.mark.filterwarnings("ignore:The target")

@@ -29,18 +29,16 @@ class OneViewGuard:
     remoteness: Remoteness
     reach: float
 
-    def excess(self, X: Any, near: Any = None) -> np.ndarray:
-        """Say how far each query is beyond the reach."""
+    def inspect(self, X: Any, near: Any = None) -> tuple[np.ndarray, list[Reason]]:
+        """Say how far each query is beyond the reach, and why it is stopped."""
+        is_new = self._new_values(X)
         excess = self.remoteness.of(self.scale.transform(X)) - self.reach
-        return np.where(self._new_values(X).any(axis=1), np.maximum(excess, 1), excess)
-
-    def reasons(self, X: Any, near: Any = None) -> list[Reason | None]:
-        """Say why each query is stopped."""
-        columns = [np.flatnonzero(row).tolist() for row in self._new_values(X)]
-        return [
-            ("rare" if new else "distance", new) if excess > 0 else None
-            for new, excess in zip(columns, self.excess(X), strict=True)
-        ]
+        excess = np.where(is_new.any(axis=1), np.maximum(excess, 1), excess)
+        reasons: list[Reason] = [None] * len(X)
+        for i in np.flatnonzero(excess > 0):
+            columns = np.flatnonzero(is_new[i]).tolist()
+            reasons[i] = "rare" if columns else "distance", columns
+        return excess, reasons
 
     def _new_values(self, X: Any) -> np.ndarray:
         numbers, _, support = self.scale.encoder.encode(X)

@@ -1,4 +1,4 @@
-"""Pictures for lesson 09: five ways for Trusted to be wrong."""
+"""Pictures for lesson 09: six ways for Trusted to be wrong."""
 
 from collections.abc import Callable
 from copy import copy
@@ -100,6 +100,42 @@ def explore_bad_cell(
     slider = controls.slider("Added to one x2 cell", 0, 0, 50, 5)
     alt = "Maps of the levels far above and below the data, under a naive guard and under ours."
     return Explorer(figure, draw, {"mistake": slider}, alt, slow=True, remember=True)
+
+
+def linked_data(seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    """Draw 200 beams with a load on each end, x1 and x2. The two are always nearly equal."""
+    random = np.random.default_rng(seed)
+    x1 = random.uniform(2, 8, 200)
+    X = np.column_stack([x1, x1 + random.normal(0, 0.1, 200)])
+    return X, linked_sag(X) + random.normal(0, 0.3, 200)
+
+
+def linked_sag(X: np.ndarray) -> np.ndarray:
+    """Give the true sag. Unequal loads twist the beam, and that adds to it."""
+    return X[:, 0] + X[:, 1] + 2 * (X[:, 0] - X[:, 1]) ** 2
+
+
+def plot_combination(
+    ecm: EmpiricalConfidenceRegressor, X: np.ndarray, naive_guard: Callable[..., Any], query: Any
+) -> None:
+    """Map the levels around two linked columns, under a guard of distance alone and under ours."""
+    names = ("Left load, x1 (tonnes)", "Right load, x2 (tonnes)")
+    figure, axes = d.new_figure(names, names, height=3.8, sharey=True)
+    steps = np.linspace(1, 9, 25)
+    plane = np.reshape(np.meshgrid(steps, steps), (2, -1)).T
+    unguarded = d.codes_of(ecm.retune(guard=False).assess(plane))
+    maps = {
+        "The naive guard: distance alone": np.where(naive_guard(X, plane), 2, unguarded),
+        "Our guard": d.codes_of(ecm.assess(plane)),
+    }
+    for ax, (title, codes) in zip(axes, maps.items(), strict=True):
+        d.level_points(ax, plane[:, 0], plane[:, 1], codes, 4, alpha=0.55)
+        d.points(ax, X[:, 0], X[:, 1], d.INK, markersize=2.5)
+        ax.plot(*np.ravel(query), "*", color=d.PURPLE, markeredgecolor="white", markersize=17)
+        ax.set_title(title)
+    key = d.dot("training rows", d.INK, "."), d.dot("the query", d.PURPLE, "*")
+    d.legend(figure, *key, levels=True)
+    d.show(figure, "Maps of the levels around rows on a diagonal, under a naive guard and ours.")
 
 
 def plot_twins(trusted_mse: pd.Series, margin: pd.Series | None = None) -> None:

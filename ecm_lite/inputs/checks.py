@@ -94,8 +94,8 @@ def check_cuts(cuts: Sequence[Any], group_of_row: np.ndarray, k: int) -> None:
             raise ValueError("Each cut must be two arrays of row positions: (base, validation).")
         if np.concatenate(cut).max() >= len(group_of_row):
             raise ValueError(
-                f"A cut names a row beyond the {len(group_of_row)} rows that count. Make the cuts "
-                "for these rows, leaving out any whose sample_weight is 0."
+                f"A cut names a row beyond the {len(group_of_row)} rows of X. "
+                "Make the cuts for these rows."
             )
         if np.isin(group_of_row[cut[0]], group_of_row[cut[1]]).any():
             raise ValueError(

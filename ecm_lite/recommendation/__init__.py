@@ -1,5 +1,6 @@
 """Our strongest configuration of the pipeline. docs/results.md has the ablation behind it."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from ecm_lite.estimator import EmpiricalConfidenceRegressor
 from ecm_lite.meta_features import SIX, Neighbourhood, original_features
 from ecm_lite.recommendation.gaussian_process import expected_gap
 from ecm_lite.recommendation.noisy_process import NoisyProcess, Unskew
+from ecm_lite.recommendation.tree_spread import TreeSpread
 from ecm_lite.risk_assessor import error_forecast
 from ecm_lite.splitters import ProjectionSplitter, RandomSplitter
 
@@ -50,19 +52,20 @@ RECOMMENDED = (
 
 
 def quick_challengers() -> list[Any]:
-    """Make three Gaussian processes that see the data in different shapes, and boosted trees.
+    """Make three Gaussian processes, each on another shape of the data, and two kinds of trees.
 
     Examples
     --------
     >>> len(quick_challengers())
-    4
+    5
     """
     ranks = make_pipeline(QuantileTransformer(n_quantiles=20), StandardScaler())
+    process = partial(NoisyProcess, rows_if_large=1000)  # there, more rows add only time
     return [
         # Seeds of their own, so that each finds its settings on another sample of the rows.
-        NoisyProcess(random_state=0),
-        NoisyProcess(features=ranks, random_state=1),
-        NoisyProcess(features=Unskew(), target=Unskew(), random_state=2),
+        process(random_state=0),
+        process(features=ranks, random_state=1),
+        process(features=Unskew(), target=Unskew(), random_state=2),
         HistGradientBoostingRegressor(  # for steps, which a smooth kernel blurs
             max_iter=30,
             learning_rate=0.3,
@@ -71,6 +74,7 @@ def quick_challengers() -> list[Any]:
             max_bins=63,
             early_stopping=False,
         ),
+        TreeSpread(),
     ]
 
 

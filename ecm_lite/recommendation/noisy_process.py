@@ -12,6 +12,7 @@ from sklearn.preprocessing import PowerTransformer, StandardScaler
 from ecm_lite.recommendation.gaussian_process import GaussianProcess
 
 _DRAWS = norm.ppf(np.arange(0.025, 1, 0.05))  # twenty even steps through a normal distribution
+LARGE_TABLE = 4000  # rows
 _FAR = 1e6  # in standard deviations: as good as infinite, and safe from overflow
 
 
@@ -49,6 +50,8 @@ class NoisyProcess(RegressorMixin, BaseEstimator):
         One whose settings are already fixed.
     random_state : int, optional
         The seed.
+    rows_if_large : int, default=2000
+        How many rows the process uses in a table of over 4,000. In a smaller one, it is 2,000.
 
     Examples
     --------
@@ -59,6 +62,8 @@ class NoisyProcess(RegressorMixin, BaseEstimator):
     True
     """
 
+    rows_if_large = 2000  # for models that were stored without it
+
     def __init__(
         self,
         features: Any = None,
@@ -68,10 +73,11 @@ class NoisyProcess(RegressorMixin, BaseEstimator):
         steps: int = 15,
         process: GaussianProcess | None = None,
         random_state: int | None = None,
+        rows_if_large: int = 2000,
     ) -> None:
         self.features, self.target, self.process = features, target, process
         self.n_trees, self.leaf, self.steps = n_trees, leaf, steps
-        self.random_state = random_state
+        self.random_state, self.rows_if_large = random_state, rows_if_large
 
     def tuned_to(self, X: np.ndarray, y: np.ndarray) -> Self:
         """Return an unfitted copy whose few settings are fixed, to be reused on every cut."""
@@ -81,6 +87,8 @@ class NoisyProcess(RegressorMixin, BaseEstimator):
         tuned.features = self.features and FrozenEstimator(clone(self.features).fit(X))
         tuned.target = self.target and FrozenEstimator(clone(self.target).fit(y[:, None]))
         process = GaussianProcess(random_state=self.random_state)
+        if len(y) > LARGE_TABLE:
+            process.set_params(max_rows=self.rows_if_large)
         tuned.process = process.tuned_to(tuned._points(X), tuned._target(y), self.steps)
         return tuned
 

@@ -14,7 +14,7 @@ from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.linear_model import LinearRegression, Ridge
-from sklearn.model_selection import GridSearchCV, GroupKFold, KFold
+from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, PredefinedSplit
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
@@ -157,6 +157,14 @@ def test_rows_with_no_weight_count_for_nothing(make, data):
     assert good[weighted.rehearsal_.row].all()
     with pytest.raises(ValueError, match="Every sample_weight is zero"):
         make().fit(X, y, sample_weight=np.zeros(120))
+
+
+def test_a_splitter_of_fixed_positions_still_works_with_zero_weights(make, data):
+    (X, y), fold = data, np.arange(120) // 30
+    good = (np.arange(120) % 4 > 0) & (fold != 1)
+    weighted = make(splitter=PredefinedSplit(fold)).fit(X, y, sample_weight=1.0 * good)
+    alone = make(splitter=PredefinedSplit(fold[good])).fit(X[good], y[good])
+    assert weighted.rehearsal_.errors == pytest.approx(alone.rehearsal_.errors)
 
 
 def test_weights_that_the_regressor_declines_do_not_reach_it(make, data):
