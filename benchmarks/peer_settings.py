@@ -1,10 +1,12 @@
 """Store each peer's mean skill on the tuning sets, at each setting."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
-from contest import given_to_peers, regressors
+from contest import given_to_peers
 from joblib import Parallel, delayed
-from tuning_sets import some_splits, tuning_sets
+from tuning_sets import tuning_trials
 
 from ecm_lite.evaluation.grid import RESULTS
 from ecm_lite.evaluation.measures import skill
@@ -15,19 +17,16 @@ SETTINGS = {name: NEIGHBOURS if "k" in f.__annotations__ else LEAVES for name, f
 SETTINGS["gaussian_process"] = (3, 5, 10)
 
 
-def run(arrays: tuple[np.ndarray, ...]) -> pd.DataFrame:
-    """Return each candidate's skill on one split, for each regressor."""
-    return pd.DataFrame(
-        {
-            f"{name} {setting}": skill(given.prediction - arrays[3], PEERS[name](given, setting))
-            for name in PEERS
-            for setting in SETTINGS[name]
-        }
-        for given in (given_to_peers(each, *arrays[:3]) for each in regressors().values())
-    )
+def run(regressor: Any, arrays: tuple[np.ndarray, ...]) -> dict[str, float]:
+    """Return each candidate's skill on one split."""
+    given = given_to_peers(regressor, *arrays[:3])
+    return {
+        f"{name} {setting}": skill(given.prediction - arrays[3], PEERS[name](given, setting))
+        for name in PEERS
+        for setting in SETTINGS[name]
+    }
 
 
-splits = some_splits(tuning_sets())
-scored = Parallel(-1)(delayed(run)(arrays) for _, _, arrays in splits)
-means = pd.concat(scored).mean().rename("skill").rename_axis("method")
+scored = Parallel(-1)(delayed(run)(*each) for each in tuning_trials())
+means = pd.DataFrame(scored).mean().rename("skill").rename_axis("method")
 means.to_csv(RESULTS.with_name("peer_settings.csv"), float_format="%.4f")

@@ -2,13 +2,14 @@
 
 import warnings
 from copy import copy
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from contest import regressors
 from joblib import Parallel, delayed
-from tuning_sets import some_splits, tuning_sets
+from tuning_sets import tuning_trials
 
+from ecm_lite import EmpiricalConfidenceRegressor
 from ecm_lite import recommendation as r
 from ecm_lite.evaluation.grid import RESULTS
 from ecm_lite.evaluation.measures import skill
@@ -22,27 +23,23 @@ REMOVED = {
 }
 
 
-def score_split(
-    X: np.ndarray, y: np.ndarray, queries: np.ndarray, truth: np.ndarray
-) -> pd.DataFrame:
-    """Return each candidate's skill, for each regressor."""
+def score_split(regressor: Any, arrays: tuple[np.ndarray, ...]) -> dict[str, float]:
+    """Return each candidate's skill."""
     warnings.simplefilter("ignore", UserWarning)
-    rows = []
-    for regressor in regressors().values():
-        ecm = r.recommended(regressor).fit(X, y)
-        models = {"recommended": ecm, "without the guard": copy(ecm).set_params(guard=False)}
-        for name, removed in REMOVED.items():
-            kept = [each for each in r.RECOMMENDED if each not in removed]
-            models[name] = ecm.retune(meta_feature_functions=kept)
-        risks = {name: model.assess(queries)["risk"] for name, model in models.items()}
-        risks["expected_error alone"] = ecm.meta_features(queries)["expected_error"]
-        prediction = ecm.predict(queries)
-        risks["gaussian_process"] = gaussian_process(Given(X, y, np.empty(0), queries, prediction))
-        rows.append({name: skill(prediction - truth, risk) for name, risk in risks.items()})
-    return pd.DataFrame(rows)
+    X, y, queries, truth = arrays
+    ecm = r.recommended(regressor).fit(X, y)
+    models = {"recommended": ecm, "without the guard": copy(ecm).set_params(guard=False)}
+    for name, removed in REMOVED.items():
+        kept = [each for each in r.RECOMMENDED if each not in removed]
+        models[name] = ecm.retune(meta_feature_functions=kept)
+    risks = {name: model.assess(queries)["risk"] for name, model in models.items()}
+    risks["expected_error alone"] = ecm.meta_features(queries)["expected_error"]
+    prediction = ecm.predict(queries)
+    risks["gaussian_process"] = gaussian_process(Given(X, y, np.empty(0), queries, prediction))
+    risks["ecm"] = EmpiricalConfidenceRegressor(regressor).fit(X, y).assess(queries)["risk"]
+    return {name: skill(prediction - truth, risk) for name, risk in risks.items()}
 
 
-splits = some_splits(tuning_sets())
-scored = Parallel(-1)(delayed(score_split)(*arrays) for _, _, arrays in splits)
-means = pd.concat(scored).mean().rename("skill").rename_axis("method")
+scored = Parallel(-1)(delayed(score_split)(*each) for each in tuning_trials())
+means = pd.DataFrame(scored).mean().rename("skill").rename_axis("method")
 means.to_csv(RESULTS.with_name("tuning.csv"), float_format="%.4f")

@@ -1,9 +1,13 @@
 """The data on which settings are chosen. None of it is among the six sets that we report."""
 
 from collections.abc import Iterator
+from itertools import cycle
+from typing import Any
 
 import numpy as np
+from contest import regressors
 from named_sets import TUNING, load
+from sklearn.base import clone
 from sklearn.datasets import make_friedman1
 
 from ecm_lite.evaluation.tasks import task_splits
@@ -31,11 +35,10 @@ def tuning_sets() -> list[tuple[str, np.ndarray, np.ndarray]]:
     return [*synthetic(), *((name, *load(name, MAX_ROWS)) for name in TUNING)]
 
 
-def some_splits(
-    sets: list[tuple[str, np.ndarray, np.ndarray]],
-) -> Iterator[tuple[str, str, tuple[np.ndarray, ...]]]:
-    """Yield (set, task, (X, y, X_test, y_test))."""
-    for name, X, y in sets:
+def tuning_trials() -> Iterator[tuple[Any, tuple[np.ndarray, ...]]]:
+    """Yield a regressor and (X, y, X_test, y_test) for each split. The regressors take turns."""
+    turns = cycle(regressors().values())
+    for _, X, y in tuning_sets():
         splits = list(task_splits(X))
-        for task, _, _, train, test in (splits[each] for each in SPLITS):
-            yield name, task, (X[train], y[train], X[test], y[test])
+        for *_, train, test in (splits[each] for each in SPLITS):
+            yield clone(next(turns)), (X[train], y[train], X[test], y[test])

@@ -75,7 +75,7 @@ def fit_assessor(
             n_estimators=60,
             min_samples_leaf=min(len(labels) // 20 + 1, 5),
             max_features=None,
-            min_impurity_decrease=10 / len(labels),  # a smaller gain is likely to be chance
+            min_impurity_decrease=7 / len(labels),  # a smaller gain is likely to be chance
         )
         arguments["sample_weight"] = record_weights(standardised, labels)
     elif assessor == "svm":
@@ -90,7 +90,7 @@ def fit_assessor(
 def record_weights(standardised: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """Give more weight to the records that a forest would overlook, because they are few."""
     counts = np.bincount(labels).clip(1)
-    of_label = (counts.max() / counts) ** 0.65
+    of_label = (counts.max() / counts) ** (2 / 3)
     # If two labels in three are Trusted, it must win the vote where the meta-features say nothing.
     least_lead = min(1.05, 1.5 * counts[TRUSTED] / len(labels))
     warning_votes = of_label[CAUTIONED:] @ counts[CAUTIONED:]
@@ -98,7 +98,7 @@ def record_weights(standardised: np.ndarray, labels: np.ndarray) -> np.ndarray:
     # The only evidence about gaps and edges is in the few records with an unusual meta-feature.
     oddness = np.abs(standardised).max(axis=1).round(6)
     is_unusual = oddness > np.quantile(oddness, 0.8)
-    return of_label[labels] * np.where(is_unusual, 3, 1)
+    return of_label[labels] * np.where(is_unusual, 2, 1)
 
 
 def warn_if_thin(labels: np.ndarray) -> None:

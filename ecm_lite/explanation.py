@@ -14,7 +14,7 @@ from ecm_lite.meta_features import MetaFeature, Neighbourhood, name_of
 
 UNUSUAL = 0.90  # above this share of the rehearsed values, a meta-feature is worth a mention
 STOPS = {  # for each of the guard's views
-    "rare": "training had next to no rows with its value in the columns {}",
+    "rare": "in the columns {}, it has a blank or a value that training never or hardly showed",
     "column": "in the columns {}, its value is far from the values in the training rows",
     "relation": "the columns {} move together in the training rows, and this row breaks that",
     "distance": "this row is further from the training rows than rehearsal went",

@@ -84,9 +84,13 @@ class ColumnView:
     def __init__(self, numbers: np.ndarray, least: Any = 0) -> None:
         known = [column[~np.isnan(column)] for column in numbers.T]
         self.values = [np.sort(column) if len(column) else np.zeros(1) for column in known]
-        widths = np.array([_outer_width(column) for column in self.values])
+        side_widths = np.reshape([_outer_widths(column) for column in self.values], (-1, 2)).T
+        widths = side_widths.max(axis=0)
         self.limits = 2 * np.maximum(widths, least)
         self.limits[self.limits == 0] = np.inf  # the view of rare values sees to these
+        # A skewed column ends sharply on one side. Beyond that end, its own narrow limit applies.
+        is_sharp = side_widths < widths / 2
+        self.end_limits = np.where(is_sharp, 2 * np.maximum(side_widths, least), np.inf)
         # Long-tailed and mostly-zero columns put extremes in ordinary rows. Their limits grow to
         # three times what 95% of the training rows need. Other columns' limits stay as they are.
         middles = np.array([np.ptp(np.quantile(column, [0.2, 0.8])) for column in self.values])
@@ -98,25 +102,28 @@ class ColumnView:
 
     def ratios(self, numbers: np.ndarray, nth: int = ENOUGH_ROWS) -> np.ndarray:
         """Divide each cell's gap by its column's limit. A blank has no gap."""
-        gaps = np.zeros(numbers.shape)
+        gaps, limits = np.zeros(numbers.shape), np.tile(self.limits, (len(numbers), 1))
         for column, values in enumerate(self.values):
             padded = np.pad(values, nth, constant_values=(-np.inf, np.inf))
             around = np.searchsorted(values, numbers[:, column])[:, None] + np.arange(2 * nth)
             nearest_first = np.sort(np.abs(padded[around] - numbers[:, [column]]))
             gaps[:, column] = nearest_first[:, min(nth, len(values)) - 1]
-        return np.nan_to_num(gaps) / self.limits
+            beyond_ends = numbers[:, column] < values[0], numbers[:, column] > values[-1]
+            for is_beyond, end_limit in zip(beyond_ends, self.end_limits[:, column], strict=True):
+                limits[is_beyond, column] = min(end_limit, self.limits[column])
+        return np.nan_to_num(gaps) / limits
 
 
-def _outer_width(values: np.ndarray) -> float:
-    """Measure the wider outer fifth of sorted values, less its wildest 1% and its largest gap."""
+def _outer_widths(values: np.ndarray) -> np.ndarray:
+    """Measure each outer fifth of sorted values, less its wildest 1% and its largest gap."""
     if usual_spread(values) == 0:
-        return 0.0
+        return np.zeros(2)
     n_wild, n_outer = max(len(values) // 100, ENOUGH_ROWS - 1), len(values) // 5 + 1
     fifths = values[n_wild:n_outer], values[::-1][n_wild:n_outer]
     steps = [np.abs(np.diff(fifth)) for fifth in fifths]
-    width = max(each.sum() - each.max(initial=0) for each in steps)
+    widths = [each.sum() - each.max(initial=0) for each in steps]
     # Counts and flags, or few rows, can leave no width at all.
-    return max(width, min(np.median(np.diff(np.unique(values))), usual_spread(values)))
+    return np.maximum(widths, min(np.median(np.diff(np.unique(values))), usual_spread(values)))
 
 
 def _inner_gap(values: np.ndarray) -> float:
@@ -126,11 +133,13 @@ def _inner_gap(values: np.ndarray) -> float:
 
 
 def find_relations(numbers: np.ndarray) -> np.ndarray:
-    """Find each column that a few others nearly determine, as a row of weights.
+    """Find each column that a few others predict well, as a row of weights.
 
     Multiplying a row of numbers by these weights gives what each relation leaves unexplained.
     """
-    sample = numbers[:: len(numbers) // 1000 + 1]
+    # A few large values can match by chance. So one half of the rows finds, and the other tests.
+    step = len(numbers) // 2000 + 1
+    sample, unseen = numbers[:: 2 * step], numbers[step :: 2 * step]
     centred = sample - sample.mean(axis=0)
     lengths = np.linalg.norm(centred, axis=0)
     # A column that is nearly always at its median can be matched by chance.
@@ -145,7 +154,7 @@ def find_relations(numbers: np.ndarray) -> np.ndarray:
             )
         weights = np.zeros(len(lengths))
         weights[column], weights[others] = 1, -found / lengths[others]
-        if np.linalg.norm(centred @ weights) < lengths[column] / 2:
+        if np.std(unseen @ weights) < 0.75 * np.std(unseen[:, column]):
             relations.append(weights)
     return np.reshape(relations, (len(relations), len(lengths)))
 

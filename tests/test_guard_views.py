@@ -9,6 +9,7 @@ from sklearn.pipeline import make_pipeline
 
 from ecm_lite import EmpiricalConfidenceRegressor
 from ecm_lite.evaluation import strange_rows as s
+from ecm_lite.guard import ColumnView
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 IDLE = {"normal": s.normal(100), "heavy": s.heavy_tailed(30), "sparse": s.sparse_counts(100, 0.02)}
@@ -48,12 +49,26 @@ def test_idle_columns_let_nothing_through(kind, idle, request):
     assert stopped(guard_alone(X, y), strange) > 0.95
 
 
+def test_the_sharp_end_of_a_skewed_column_has_its_own_limit():
+    incomes = np.random.default_rng(0).lognormal(10.5, 0.7, (500, 1))
+    view = ColumnView(incomes)
+    below, above = view.ratios(np.array([[-30_000], [incomes.max() + 10_000]]))
+    assert above < 1 < below
+
+
+def test_the_worked_example_of_lesson_09():
+    values, queries = np.arange(101.0)[:, None], np.array([[120.0], [170]])
+    assert ColumnView(values).ratios(queries)[:, 0] == pytest.approx([22 / 34, 72 / 34])
+    values[100] = 170
+    assert ColumnView(values).ratios(queries)[1] == pytest.approx(72 / 34)
+
+
 @pytest.mark.parametrize(
     ("kind", "words"),
     [
         ("x2 = -x1, where training had x2 = x1", "the columns [0, 1] move together"),
         ("Between two clusters", "in the columns [0], its value is far"),
-        ("A blank that training saw once", "next to no rows with its value in the columns [0]"),
+        ("A blank that training saw once", "in the columns [0], it has a blank"),
         ("The centre of a ring", "further from the training rows than rehearsal went"),
     ],
 )
