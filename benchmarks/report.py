@@ -1,10 +1,18 @@
-"""Print the tables of docs/results.md from the stored grid."""
+"""Print the tables of docs/results.md from the stored results."""
 
 import pandas as pd
+from scipy import stats
 
 from ecm_lite.evaluation.grid import RESULTS
 from ecm_lite.evaluation.peers import PEERS
 from ecm_lite.evaluation.summaries import load_results, paired_difference, side_by_side
+
+RIVALS = ["gaussian_process", "catboost", "tree_gap", "error_trees", "both_trees"]
+
+
+def stored(name: str) -> pd.DataFrame:
+    """Read a benchmark's table."""
+    return pd.read_csv(RESULTS.with_name(f"{name}.csv"))
 
 
 def markdown(table: pd.DataFrame, form: str = "{:.2f}") -> str:
@@ -23,13 +31,90 @@ def share_where(holds: pd.Series, *needed: pd.Series) -> pd.Series:
 
 def small_benchmark(name: str, reference: str, parts: list[str]) -> str:
     """Give the mean skills of a stored benchmark, and `recommended` as a ratio to one of them."""
-    table = pd.read_csv(RESULTS.with_name(f"{name}.csv")).assign(whole="all")
+    table = stored(name).assign(whole="all")
     means = pd.concat([table.groupby(by).mean(numeric_only=True) for by in ["whole", *parts]])
     return markdown(means.assign(ratio=means["recommended"] / means[reference]).rename_axis(None))
 
 
+def named_set_tables() -> dict[str, str]:
+    """Compare `recommended` with its rivals, and its risk with the error, on the named sets."""
+    rows = stored("twenty_sets")
+    methods, leads = ["recommended", *RIVALS], {}
+    by_set = rows.groupby(["part", "task", "dataset"])[methods].mean()
+    for (part, task), skills in by_set.groupby(["part", "task"]):
+        means = skills.mean()
+        best = means[RIVALS].idxmax()
+        lead = skills["recommended"] - skills[best]
+        interval = stats.ttest_1samp(lead, 0).confidence_interval()
+        leads[f"{part}, {task} ({len(skills)} sets)"] = {
+            **means.map("{:.2f}".format),
+            "ratio": f"{means['recommended'] / means[best]:.2f}",
+            "lead": "{:+.2f} ({:+.2f}, {:+.2f})".format(lead.mean(), *interval),
+        }
+
+    ordinary = rows.query("part == 'test' and task != 'shifted'")
+    sets = ordinary.groupby(["task", "dataset"]).mean(numeric_only=True)
+    tenths = pd.DataFrame({i: sets[f"risk_{i}"] / sets[f"error_{i}"] for i in range(1, 11)})
+    each = {
+        "recommended": sets["recommended"],
+        "its best rival": sets[RIVALS].max(axis=1),
+        "risk / error": sets["risk"] / sets["error"],
+        "lowest in a tenth": tenths.min(axis=1),
+        "highest in a tenth": tenths.max(axis=1),
+    }
+    return {
+        "named sets": markdown(pd.DataFrame(leads).T, "{}"),
+        "each test set": markdown(flat(pd.DataFrame(each))),
+    }
+
+
+def seed_tables() -> dict[str, str]:
+    """Count the seeds on which the proof of concept holds, and say how much a seed changes."""
+    counts = {}
+    for (regressor, guard), seeds in stored("proof_of_concept").groupby(["regressor", "guard"]):
+        counts[f"{regressor}, guard {'on' if guard else 'off'}"] = {
+            "Seeds with most of the gap warned": (seeds["gap"] > 0.5).sum(),
+            "Mean share of the gap warned": f"{seeds['gap'].mean():.0%}",
+            "Seeds with most of the data warned": (seeds["data"] > 0.5).sum(),
+            "Mean share of the data warned": f"{seeds['data'].mean():.0%}",
+        }
+    changes = stored("stability").pivot(index="dataset", columns="method").T.swaplevel()
+    return {
+        "proof of concept": markdown(pd.DataFrame(counts).T, "{}"),
+        "stability": markdown(flat(changes.sort_index()), "{:.0%}").replace("nan%", "none"),
+    }
+
+
+def tuning_tables() -> dict[str, str]:
+    """Tabulate what the guard stops, the ablation, and the peers' settings."""
+    guard = stored("guard").groupby("kind", sort=False).agg(["mean", "max"]) * 100
+    shares = guard.xs("mean", axis=1, level=1).map("{:.1f}%".format)
+    shares += guard.xs("max", axis=1, level=1).map(" ({:.1f}%)".format)
+    shares = shares.replace("nan% (nan%)", "").set_axis(
+        ["Strange, through", "Ordinary, stopped"], axis=1
+    )
+    tried = stored("peer_settings")
+    tried[["peer", "setting"]] = tried["method"].str.split(expand=True)
+    tried["text"] = tried["setting"] + tried["skill"].map(": {:.3f}".format)
+    settings = tried.groupby("peer", sort=False)["text"].agg(", ".join).to_frame("setting: skill")
+    settings["used"] = [str(PEERS[peer].__defaults__[0]) for peer in settings.index]  # type: ignore[index]
+    return {
+        "guard": markdown(shares, "{}"),
+        "ablation": markdown(stored("tuning").set_index("method"), "{:.3f}"),
+        "peer settings": markdown(settings, "{}"),
+    }
+
+
 def tables() -> dict[str, str]:
     """Make each table, by name."""
+    ceiling = small_benchmark("ceiling", "ceiling", ["dataset", "task"])
+    return (
+        grid_tables() | named_set_tables() | seed_tables() | tuning_tables() | {"ceiling": ceiling}
+    )
+
+
+def grid_tables() -> dict[str, str]:
+    """Make the tables of the grid."""
     results = load_results()
     skill = side_by_side(results, "skill")
     order = skill.mean().sort_values(ascending=False).index
@@ -37,7 +122,7 @@ def tables() -> dict[str, str]:
         skill.mean().rename("all"),
         *(skill.groupby(by).mean().T for by in ("regressor", "task")),
     ]
-    seconds = pd.read_csv(RESULTS.with_name("times.csv"), index_col="method")["seconds"]
+    seconds = stored("times").set_index("method")["seconds"]
     best_peer = skill[list(PEERS)].mean().idxmax()
 
     pairs = [
@@ -91,8 +176,6 @@ def tables() -> dict[str, str]:
     return {
         "skill": markdown(pd.concat([*means, seconds], axis=1).loc[order]),
         "ratio": f"{skill['recommended'].mean() / skill[best_peer].mean():.2f} times",
-        "unseen": small_benchmark("unseen", "gaussian_process", ["dataset", "regressor", "task"]),
-        "ceiling": small_benchmark("ceiling", "ceiling", ["dataset", "task"]),
         "leads": markdown(pd.DataFrame(leads), "{}"),
         "claims": markdown(pd.DataFrame(claims).T, "{}"),
         "shares": markdown(shares.mean().pipe(flat), "{:.0%}"),

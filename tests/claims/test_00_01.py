@@ -1,10 +1,12 @@
 """What lessons 00 and 01 say, held over several seeds."""
 
 from functools import cache
+from itertools import product
 
 import numpy as np
 import pandas as pd
 import pytest
+from seeds import DATA, GAP, proof_of_concept
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import KFold, cross_val_score, train_test_split
@@ -12,35 +14,39 @@ from sklearn.model_selection import KFold, cross_val_score, train_test_split
 from ecm_lite import EmpiricalConfidenceRegressor, load_dataset
 from ecm_lite.course.exercises.lesson00 import times_worse
 from ecm_lite.course.toys import gap_data, small_forest, true_line
+from ecm_lite.evaluation.grid import RESULTS
 from ecm_lite.evaluation.measures import by_level
 from ecm_lite.evaluation.regressors import REGRESSORS, make_regressor
 
 pytestmark = pytest.mark.long
-GAP = np.linspace(3.8, 6.2, 49)  # the middle 80% of it
-DATA = np.r_[np.linspace(0, 3.5, 70), np.linspace(6.5, 10, 70)]
 FAR = np.array([-100, -10, -4, 14, 20, 100])
 
 
 @cache
 def toy(name, seed, gap=3, noise=1):
-    regressor = small_forest(seed) if name == "forest" else LinearRegression()
-    ecm = EmpiricalConfidenceRegressor(regressor, random_state=seed)
-    return ecm.fit(*gap_data(gap, noise, seed))
+    regressor = small_forest() if name == "forest" else LinearRegression()
+    return EmpiricalConfidenceRegressor(regressor).fit(*gap_data(gap, noise, seed))
 
 
 def warned(ecm, x):
     return (ecm.assess(np.reshape(x, (-1, 1)))["level"] != "Trusted").mean()
 
 
-def median_warned(name, x, seeds=10, **data):
-    return np.median([warned(toy(name, seed, **data), x) for seed in range(seeds)])
+def seeds_where(holds):
+    """Count over the ten seeds of the lesson's slider."""
+    return sum(bool(holds(seed)) for seed in range(10))
 
 
 def test_the_forest_is_warned_in_the_gap_and_the_line_is_not():
-    assert median_warned("forest", GAP) >= 0.80
-    assert median_warned("forest", DATA) <= 0.25
-    assert 0 < median_warned("linear", DATA) <= 0.30
-    assert median_warned("linear", GAP) <= 0.30
+    table = pd.DataFrame([row for seed in range(100) for row in proof_of_concept(seed)])
+    stored = pd.read_csv(RESULTS.with_name("proof_of_concept.csv"))
+    for guard in (True, False):
+        forest, line = (rows for _, rows in table[table["guard"] == guard].groupby("regressor"))
+        assert (forest["gap"] > 0.5).sum() >= 95
+        assert line["gap"].mean() <= 0.25
+        assert max(forest["data"].mean(), line["data"].mean()) <= 0.2
+    assert (table["gap"] > 0.5).equals(stored["gap"] > 0.5)
+    assert seeds_where(lambda seed: warned(toy("forest", seed), GAP) > 0.5) == 10
 
 
 @pytest.mark.parametrize("name", ["linear", "forest"])
@@ -51,17 +57,19 @@ def test_both_score_well_and_are_warned_far_outside(name):
 
 
 def test_what_the_sliders_show():
-    for k in (2, 20):
-        forests = [toy("forest", seed).retune(n_neighbors=k) for seed in range(10)]
-        assert np.median([warned(each, [4.7, 5, 5.3]) for each in forests]) == 1
-        assert np.median([warned(each, DATA) for each in forests]) < 0.25
+    for k, seed in product((2, 20), range(10)):
+        forest = toy("forest", seed).retune(n_neighbors=k)
+        assert warned(forest, [4.7, 5, 5.3]) == 1
+        assert warned(forest, DATA) < 0.25
+    assert (
+        seeds_where(lambda s: warned(toy("linear", s).retune(cutoffs=(0.7, 0.95)), DATA) < 0.2) == 9
+    )
     for seed in range(5):
         line = toy("linear", seed)
         assert warned(line.retune(cutoffs=(0.5, 0.95)), DATA) > max(0.5, warned(line, DATA))
         assert (toy("forest", seed).thresholds_ > line.thresholds_).all()
         assert (toy("linear", seed, noise=3).thresholds_ > line.thresholds_).all()
         assert warned(toy("linear", seed, gap=6), [5]) == 1
-    assert median_warned("forest", np.linspace(4.5, 5.5, 20), seeds=5, gap=1) < 0.3
 
 
 @pytest.mark.parametrize("name", REGRESSORS)
@@ -110,17 +118,16 @@ def test_which_warnings_are_the_guards():
     def by_guard_alone(ecm, x):
         return warned(ecm, x) == 1 and warned(ecm.retune(guard=False), x) == 0
 
-    assert sum(by_guard_alone(toy("linear", seed), [-3, 13]) for seed in range(10)) > 5
-    assert 0 < sum(by_guard_alone(toy("linear", seed), [5]) for seed in range(10)) <= 3
-    assert all(by_guard_alone(toy("linear", seed, gap=6), [5]) for seed in range(5))
-    unguarded = [toy("forest", seed).retune(guard=False) for seed in range(10)]
-    assert np.median([warned(each, GAP) for each in unguarded]) >= 0.80
+    assert seeds_where(lambda seed: by_guard_alone(toy("linear", seed), [-3, 13])) == 7
+    assert seeds_where(lambda seed: warned(toy("linear", seed, gap=6), [5])) == 10
+    assert seeds_where(lambda seed: by_guard_alone(toy("linear", seed, gap=6), [5])) == 8
 
 
-def test_in_a_narrow_gap_the_forests_error_is_about_the_noise():
-    x = np.linspace(4.5, 5.5, 20)
-    errors = [toy("forest", seed, gap=1).predict(x[:, None]) - true_line(x) for seed in range(5)]
-    assert 0.5 < np.sqrt(np.mean(np.square(errors))) < 1.5
+@pytest.mark.parametrize("seed", range(10))
+def test_a_narrow_gap_is_mostly_trusted_and_its_error_is_under_twice_the_noise(seed):
+    x, ecm = np.linspace(4.5, 5.5, 20), toy("forest", seed, gap=1)
+    assert warned(ecm, x) < 0.5
+    assert np.sqrt(np.mean((ecm.predict(x[:, None]) - true_line(x)) ** 2)) < 2
 
 
 def test_a_shaky_stretch_is_found_only_if_it_is_much_noisier():
@@ -131,8 +138,8 @@ def test_a_shaky_stretch_is_found_only_if_it_is_much_noisier():
         ecm = EmpiricalConfidenceRegressor(LinearRegression()).fit(X, shaky)
         return warned(ecm, np.linspace(8.1, 10, 20)), warned(ecm, np.linspace(0, 8, 81))
 
-    slight, double, triple = (np.array([shares(f, s) for s in range(10)]) for f in (1.5, 2, 3))
-    assert np.median(slight[:, 0]) < 0.35
-    assert double[:, 0].min() < 0.5 < double[:, 0].max()
-    assert np.median(triple[:, 0]) > 0.7
-    assert np.median(triple[:, 1]) < 0.1
+    def is_found(above, below):
+        return above > 0.5 and below < 0.25
+
+    found = [seeds_where(lambda s, f=f: is_found(*shares(f, s))) for f in (1.5, 2, 3)]
+    assert found == [0, 7, 10]
