@@ -163,15 +163,15 @@ def test_06_what_projection_cuts_rehearse_buy_and_cost(seed):
     assert ecm.reach_ > 2 * random_only.reach_
 
 
-def test_06_projection_cuts_usually_teach_the_assessor_about_distance():
+def test_06_projection_cuts_teach_the_assessor_about_distance():
     beyond = maps.PLANE[np.abs(maps.PLANE[:, 0]) > 4]
 
     def warned(**settings):
-        ecms = [cloud(seed, **settings).retune(guard=False) for seed in range(7)]
-        return np.median([(codes_of(ecm.assess(beyond)) > 0).mean() for ecm in ecms])
+        ecms = [cloud(seed, **settings).retune(guard=False) for seed in range(8)]
+        return np.array([(codes_of(ecm.assess(beyond)) > 0).mean() for ecm in ecms])
 
-    assert warned() > 0.9
-    assert warned(splitter=RandomSplitter()) < 0.5
+    assert (warned() > 0.9).all()
+    assert (warned(splitter=RandomSplitter()) < 0.5).all()
 
 
 @seeds

@@ -102,5 +102,14 @@ def test_09_small_rust_takes_many_beams_to_notice():
             calm, rusty = ((abs(samples + each) > ecm.thresholds_[0]).mean(1) for each in (0, rust))
             yield np.mean(rusty > np.quantile(calm, 0.95, method="higher"))
 
-    typical = np.median([list(chances(seed)) for seed in range(5)], axis=0)
-    assert (typical >= 0.9).tolist() == [True, True, False, False]
+    is_enough = np.array([list(chances(seed)) for seed in range(5)]) >= 0.9
+    assert is_enough.sum(axis=0).tolist() == [5, 3, 0, 0]
+
+
+def test_09_the_guard_stops_the_new_combination_that_the_assessor_trusts():
+    query = np.array([[4.0, 5.5]])
+    ecm = EmpiricalConfidenceRegressor(LinearRegression()).fit(*lesson09.linked_data())
+    assert abs(ecm.predict(query) - lesson09.linked_sag(query)) > 10 * ecm.thresholds_[0]
+    assert codes_of(ecm.assess(query)) == 2
+    assert codes_of(ecm.retune(guard=False).assess(query)) == 0
+    assert "move together" in ecm.explain(query).sentence
