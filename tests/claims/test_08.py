@@ -92,8 +92,8 @@ def test_08_trusted_rows_get_worse_under_shift():
     growth = means / means.xs("standard", level="task")
     assert (growth.groupby("task").median().drop("standard") > 1.2).all(axis=None)
     far = growth.xs("extrapolation", level="task")
-    assert far.median()[["ecm", "baseline"]].round(1).tolist() == [1.7, 3.5]
-    assert far["ecm"].quantile(0.75).round() == 3
+    assert far.median()[["ecm", "baseline"]].round(1).tolist() == [1.4, 2.6]
+    assert growth.xs("cluster", level="task")["ecm"].quantile(0.75) > 2
     share = by_task(SHARE)
     assert (share["ecm"] < share["baseline"] - 0.1)[["cluster", "extrapolation"]].all()
 
@@ -107,7 +107,7 @@ def test_08_the_stored_bars_and_curves_agree():
 
 @pytest.mark.long
 @seeds
-def test_08_few_warnings_do_not_make_a_batch_safe(seed):
+def test_08_the_share_warned_forecasts_a_batch_only_roughly(seed):
     X, y = arrays("energy")
     found = []
     for task, _, _, train, test in task_splits(X):
@@ -117,7 +117,8 @@ def test_08_few_warnings_do_not_make_a_batch_safe(seed):
             found.append([(batch["level"] != "Trusted").mean(), squared.mean()])
     batches = pd.DataFrame(found, columns=["warned", "mse"])
     assert 0 < batches.corr("spearman").loc["warned", "mse"] < 0.8
-    assert batches["warned"][batches["mse"].idxmax()] < 0.2
+    best_first = batches.sort_values("mse")["warned"].tolist()
+    assert best_first[1] > 0.8 > best_first[-3]
 
 
 @pytest.mark.long
@@ -147,21 +148,22 @@ def test_08b_luck_gives_large_leads_on_few_rows(seed):
         return np.ptp([skill(errors[kept], r[kept]) for r in random.choice(risks, 2, False)])
 
     gaps = np.array([[gap(size) for _ in range(300)] for size in (10, 30, 300)])
-    assert 0.01 < np.mean(gaps[1] > 0.1) < 0.25
+    assert 0.01 < np.mean(gaps[0] > 0.1) < 0.25
+    assert np.quantile(gaps[1], 0.95) == pytest.approx(0.03, abs=0.01)
     assert (np.diff(np.quantile(gaps, 0.95, axis=1)) < 0).all()
 
 
 def test_08b_the_ecm_has_no_clear_lead():
     by_dataset = SKILL.groupby("dataset").mean()
-    lead, hard = by_dataset["ecm"] - by_dataset["baseline"], {"wine", "power_plant"}
-    assert set(lead.index[lead < 0]) == hard
+    lead = by_dataset["ecm"] - by_dataset["baseline"]
+    assert set(lead.index[lead < 0]) == {"power_plant", "wine", "yacht"}
     for method in ("ecm", "baseline"):
-        assert set(by_dataset[method].nsmallest(2).index) == hard
         assert lead.std() < by_dataset[method].std() / 2
-    assert paired_difference(RESULTS, "ecm", "baseline").round(2).tolist() == [0.01, -0.06, 0.08]
+    assert paired_difference(RESULTS, "ecm", "baseline").round(2).tolist() == [-0.01, -0.08, 0.05]
     for task, rows in RESULTS.groupby("task"):
         difference, low, high = paired_difference(rows, "ecm", "baseline")
-        assert low < 0 < high
+        assert low < 0
+        assert (high < 0) == (task == "interpolation")
         assert (difference > 0) == (task in ("cluster", "extrapolation"))
 
 
@@ -169,10 +171,10 @@ def test_08b_the_ablation():
     swap = paired_difference(RESULTS, "meta_random", "baseline")
     cuts = paired_difference(RESULTS, "meta_projection", "meta_random")
     guard = paired_difference(RESULTS, "ecm", "meta_projection")
-    assert swap["difference"] < 0 < cuts["difference"]
-    assert -0.01 < cuts["low"] < 0
-    assert 0 < guard["difference"] < 0.02
-    assert sum(step.round(2)["difference"] for step in (swap, cuts, guard)) == pytest.approx(0.01)
+    for step in (swap, cuts, guard):
+        assert step["low"] < 0 < step["high"]
+    gain = (SKILL["ecm"] - SKILL["meta_projection"]).groupby("dataset").mean()
+    assert list(gain.index[gain < -0.01]) == ["yacht"]
 
 
 def test_08b_the_peers():

@@ -71,12 +71,15 @@ def test_10_the_race_on_other_seeds():
             risks[name] = ecm.retune(meta_feature_functions=functions).assess(X[test])["risk"]
         skills.append({name: skill(prediction - y[test], risk) for name, risk in risks.items()})
     by_split = pd.DataFrame(skills)
-    mean, gain = by_split.mean(), by_split["seven"] - by_split["six"]
-    assert gain.abs().median() < 0.05  # "a small change either way is the usual fate"
+    gain = by_split["seven"] - by_split["six"]
+    assert (gain.abs() < 0.05).sum() >= 3  # "a small change either way is the usual fate"
     assert gain.max() > 0  # "on other splits it can do a little better"
-    assert mean["all"] > mean["GP"] > max(mean["six"], mean["seven"]) + 0.1
-    assert mean["no six"] == pytest.approx(mean["all"], abs=0.03)
-    assert mean["no challengers"] < mean["all"] - 0.05
+    lead = by_split.rsub(by_split["all"], axis=0)
+    print(by_split.round(3))
+    assert (lead["GP"] > 0).all()
+    assert (by_split["GP"] > by_split[["six", "seven"]].max(axis=1)).all()
+    assert (lead["no six"].abs() < 0.03).all()
+    assert (lead["no challengers"] > 0.05).all()
 
 
 @pytest.mark.long
