@@ -14,7 +14,7 @@ from ecm_lite.evaluation.peers import PEERS
 
 NEIGHBOURS, LEAVES = (10, 25, 50), (1, 3, 8)
 SETTINGS = {name: NEIGHBOURS if "k" in f.__annotations__ else LEAVES for name, f in PEERS.items()}
-SETTINGS["gaussian_process"] = (3, 5, 10)
+SETTINGS["gaussian_process"] = (3, 5, 10, 20, 40)
 
 
 def run(regressor: Any, arrays: tuple[np.ndarray, ...]) -> dict[str, float]:

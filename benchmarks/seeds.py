@@ -17,7 +17,7 @@ from ecm_lite.evaluation.grid import RESULTS, prepared
 
 GAP = np.linspace(3.8, 6.2, 49)  # the middle 80% of it
 DATA = np.r_[np.linspace(0, 3.5, 70), np.linspace(6.5, 10, 70)]
-METHODS = {"ecm": EmpiricalConfidenceRegressor, "recommended": recommended}
+METHODS: dict[str, Any] = {"ecm": EmpiricalConfidenceRegressor, "recommended": recommended}
 
 
 def proof_of_concept(seed: int) -> list[dict[str, Any]]:

@@ -73,7 +73,7 @@ def crepes_targets(given: Given, k: int = 50) -> Array:
     return _crepes(given.queries, X=given.X, y=given.y, k=k)
 
 
-def crepes_residuals(given: Given, k: int = 25) -> Array:
+def crepes_residuals(given: Given, k: int = 50) -> Array:
     """Ask crepes for the neighbours' out-of-fold errors."""
     return _crepes(given.queries, X=given.X, residuals=given.y - given.held_out, k=k)
 
@@ -94,7 +94,7 @@ def mapie(given: Given, leaf: int = 8) -> Array:
     return score.get_estimation_distribution(centres, unit, X=given.queries).ravel()
 
 
-def gaussian_process(given: Given, leaf: int = 5) -> Array:
+def gaussian_process(given: Given, leaf: int = 20) -> Array:
     """Give the expected error under a Gaussian process whose noise depends on the features."""
     (X, queries), centre, scale = given.standardised(), given.y.mean(), given.y.std()
     process = NoisyProcess(n_trees=100, leaf=leaf, steps=30, random_state=0)
@@ -102,14 +102,14 @@ def gaussian_process(given: Given, leaf: int = 5) -> Array:
     return expected_gap(centre + scale * mean - given.prediction, scale * std)
 
 
-def extra_trees_gap(given: Given, leaf: int = 1) -> Array:
+def extra_trees_gap(given: Given, leaf: int = 3) -> Array:
     """Give the disagreement with extra trees: the expected error under their mean and spread."""
     trees = ExtraTreesRegressor(min_samples_leaf=leaf, random_state=0).fit(given.X, given.y)
     opinions = np.array([tree.predict(given.queries) for tree in trees])
     return expected_gap(opinions.mean(axis=0) - given.prediction, opinions.std(axis=0))
 
 
-def quantile_forest(given: Given, leaf: int = 1) -> Array:
+def quantile_forest(given: Given, leaf: int = 3) -> Array:
     """Give the expected error under a quantile regression forest's distribution of the target."""
     from quantile_forest import RandomForestQuantileRegressor
 
