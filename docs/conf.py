@@ -13,7 +13,7 @@ author = "The ecm-lite authors"
 copyright = "2026, the ecm-lite authors"
 extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.napoleon", "explorers", "formulas"]
 root_doc = "docs/index"
-include_patterns = ["README.md", "data/README.md", "docs/*.md", "notebooks/*.ipynb"]
+include_patterns = ["README.md", "data/README.md", "docs/*.md", "notebooks/*"]
 
 nb_execution_mode = "off"  # the stored outputs are tested by nbval
 myst_enable_extensions = ["colon_fence", "dollarmath"]
@@ -35,7 +35,7 @@ html_extra_path = ["root"]
 
 def inline_attachments(app, name, source):
     """Turn the pictures attached to text cells, which myst-nb cannot find, into data addresses."""
-    if name.startswith("notebooks/"):
+    if app.env.doc2path(name).suffix == ".ipynb":
         notebook = nbformat.reads(source[0], as_version=4)
         for cell in notebook.cells:
             for file, data in cell.pop("attachments", {}).items():

@@ -26,8 +26,12 @@ def imports_of(module):
 
 
 def part(module):
-    """A folder, or a file outside the folders. Retired exercises run as part of the course."""
-    return "course" if module == "_compat.exercises" else module.split(".")[0]
+    """A folder, or a file outside the folders. Old exercises and answers are part of the course."""
+    return (
+        "course"
+        if module in ("_compat.exercises", "_compat.saved_answers")
+        else module.split(".")[0]
+    )
 
 
 @pytest.fixture(scope="module")

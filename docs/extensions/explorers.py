@@ -30,7 +30,7 @@ def players(source: Path, output: Path) -> dict[str, list[str]]:
 
 def replace_stills(app: Sphinx, name: str, source: list[str]) -> None:
     """Put a player in place of the stored picture of each cell that names a grid."""
-    if name.startswith("notebooks/"):
+    if app.env.doc2path(name).suffix == ".ipynb":
         notebook = nbformat.reads(source[0], as_version=4)
         put_players(notebook, players(app.srcdir, app.outdir)[name])
         title, _, rest = notebook.cells[0].source.partition("\n")

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ecm_lite.course.exercises.checker import exercise
 from ecm_lite.course.exercises.draws import (
     codes,
     count,
@@ -12,6 +11,7 @@ from ecm_lite.course.exercises.draws import (
     shares,
     sizes,
 )
+from ecm_lite.course.exercises.exercise import exercise
 from ecm_lite.course.exercises.lesson00 import LEVELS
 from ecm_lite.course.exercises.lesson01 import LOADS
 

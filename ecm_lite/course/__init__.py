@@ -6,15 +6,26 @@ from ecm_lite._lazy import on_first_use
 
 if TYPE_CHECKING:
     from ecm_lite.course.exercises.checker import check
+    from ecm_lite.course.exercises.export import write_my_ecm
     from ecm_lite.course.exercises.pieces import yours_or_ours
+    from ecm_lite.course.exercises.progress import show_progress
     from ecm_lite.course.machinery.source import show_source
     from ecm_lite.course.pipeline import plot_pipeline
 
-__all__ = ["check", "plot_pipeline", "show_source", "yours_or_ours"]
+__all__ = [
+    "check",
+    "plot_pipeline",
+    "show_progress",
+    "show_source",
+    "write_my_ecm",
+    "yours_or_ours",
+]
 __getattr__, __dir__ = on_first_use(
     __name__,
     check="exercises.checker",
     plot_pipeline="pipeline",
+    show_progress="exercises.progress",
     show_source="machinery.source",
+    write_my_ecm="exercises.export",
     yours_or_ours="exercises.pieces",
 )

@@ -1,5 +1,6 @@
 """The one diagram of the whole method."""
 
+from collections.abc import Collection
 from itertools import pairwise
 
 from matplotlib.patches import Rectangle
@@ -31,6 +32,12 @@ PATHS = (
 
 def plot_pipeline(*lit: str) -> None:
     """Draw the method, with the named boxes lit."""
+    here = " and ".join(BOXES[name][2].lstrip("12345 ") for name in lit)
+    draw_pipeline(lit, {}, f"This lesson: {here}." if lit else "")
+
+
+def draw_pipeline(lit: Collection[str], words: dict[str, str], caption: str) -> None:
+    """Draw the method. `words` replace the usual words of some boxes."""
     figure, [ax] = d.new_figure(("", ""), height=2.9)
     ax.set(xlim=(-0.85, 8.45), ylim=(-0.46, 2.66))
     ax.set_axis_off()
@@ -40,7 +47,7 @@ def plot_pipeline(*lit: str) -> None:
         corner = (x - WIDTH / 2, y - HEIGHT / 2)
         ax.add_patch(Rectangle(corner, WIDTH, HEIGHT, facecolor=fill, edgecolor=edge, lw=width))
         ax.text(x, y + 0.23, BOXES[name][2], ha="center", va="center", weight="bold", size=10.5)
-        ax.text(x, y - 0.12, BOXES[name][3], ha="center", va="center", size=9)
+        ax.text(x, y - 0.12, words.get(name, BOXES[name][3]), ha="center", va="center", size=9)
     arrow = {"arrowstyle": "-|>", "color": d.INK, "shrinkA": 0, "shrinkB": 0}
     for path in PATHS:
         for start, end in pairwise(path):
@@ -49,6 +56,5 @@ def plot_pipeline(*lit: str) -> None:
             ax.annotate("", (x1 - dx, y1 - dy), (x0 + dx, y0 + dy), arrowprops=arrow)
     ax.annotate("", (4.5, HEIGHT / 2), (7.6, 2.2 - HEIGHT / 2), arrowprops=arrow)
     ax.text(6.3, 1.0, "the trained assessor", size=9.5)
-    here = " and ".join(BOXES[name][2].lstrip("12345 ") for name in lit)
     alt = "The method: fitting along the top row, and use along the bottom."
-    d.show(figure, f"{alt} This lesson: {here}." if lit else alt)
+    d.show(figure, f"{alt} {caption}".strip())

@@ -64,11 +64,12 @@ def test_every_exercise_is_set_once():
     assert sorted(names) == sorted(n for n, each in all_exercises().items() if not each.retired)
 
 
-def test_links_lead_to_lessons(notebook):
+def test_links_lead_to_lessons_and_to_the_glossary(notebook):
     for link in re.findall(
         r"\]\((?!http|attachment:)([^)]+)\)", "\n".join(c.source for c in notebook.cells)
     ):
-        assert FOLDER / link in LESSONS
+        assert FOLDER / link in [*LESSONS, FOLDER / "glossary.md"]
+    assert "(glossary.md)" in notebook.cells[0].source
 
 
 def text_of(notebook):
@@ -98,4 +99,5 @@ def test_it_ends_with_readings_and_a_rule_parts_the_quiz_questions(notebook):
 
 @pytest.mark.parametrize("path", [p for p in LESSONS if p.name < "09"], ids=lambda path: path.stem)
 def test_each_core_lesson_shows_the_pipeline(path):
-    assert any("plot_pipeline(" in c.source for c in code_cells(nbformat.read(path, as_version=4)))
+    code = "".join(cell.source for cell in code_cells(nbformat.read(path, as_version=4)))
+    assert "plot_pipeline(" in code or "show_progress(" in code

@@ -27,7 +27,9 @@ def contents(folder):
 
 
 def work_in(folder):
-    return {name: each for name, each in contents(folder).items() if NOTE.encode() in each}
+    found = {name: each for name, each in contents(folder).items() if NOTE.encode() in each}
+    found.pop("what-changed.md", None)  # it quotes the student's lines
+    return found
 
 
 def sources(path):

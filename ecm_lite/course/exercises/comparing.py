@@ -44,6 +44,34 @@ def same(answer: Any, expected: Any, decimals: int | None = None, any_shape: boo
     return bool(close.all())
 
 
+def is_unchanged(before: Any, after: Any) -> bool:
+    """Say whether an argument is as it was before a call."""
+    if isinstance(before, list | tuple):
+        return len(before) == len(after) and all(map(is_unchanged, before, after))
+    if isinstance(before, np.ndarray):
+        return before.shape == after.shape and before.tobytes() == after.tobytes()
+    return True
+
+
+def unfit_for_later(answer: Any, expected: Any) -> str:
+    """Say why later steps could not use an answer that has about the right values."""
+    parts = (
+        zip(answer, expected, strict=True) if isinstance(expected, tuple) else [(answer, expected)]
+    )
+    for given, wanted in parts:
+        kind = np.asarray(given).dtype.kind
+        if kind not in "iuf":
+            return "they do not come back as numbers. Return an array or a list of numbers."
+        if wanted.dtype.kind == "i" and kind == "f":
+            return (
+                "they are floats, such as 2.0. Later steps use them to index and to count, so they "
+                "must be integers. Use .astype(int)."
+            )
+        if not np.allclose(given, wanted, rtol=1e-9, atol=1e-9):
+            return "they are rounded, and lesson 07 needs every digit. Round only to print."
+    return ""
+
+
 def written(value: Any, digits: int = 6) -> str:
     """Write a value as a student would type it.
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ecm_lite.course.exercises.checker import exercise
 from ecm_lite.course.exercises.draws import distinct, level_names, numbers, sizes
+from ecm_lite.course.exercises.exercise import exercise
 
 LEVELS = np.array(["Trusted", "Cautioned", "Trusted", "Not trusted", "Trusted"])
 
@@ -68,10 +68,10 @@ def times_worse(predictions: np.ndarray, truth: np.ndarray, levels: np.ndarray) 
         "That checks the largest errors, which she cannot know. Choose by risk.": (
             lambda errors, risk, budget: np.sort(errors)[len(errors) - budget - 1]
         ),
-        "That checks the safest rows. np.argsort puts the lowest risk first.": (
+        "That checks the safest rows. She checks those with the highest risk.": (
             lambda errors, risk, budget: errors[np.argsort(risk)[budget:]].max()
         ),
-        "Only a budget of 0 fails. Note that [:-0] means [:0], which is empty.": (
+        "Only a budget of 0 fails. Then no row is taken away.": (
             lambda errors, risk, budget: errors[np.argsort(risk)[:-budget]].max()
         ),
         "That is the worst of all rows. Leave out the ones that she checks.": (

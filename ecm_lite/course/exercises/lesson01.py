@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ecm_lite.course.exercises.checker import exercise
 from ecm_lite.course.exercises.draws import count, numbers
+from ecm_lite.course.exercises.exercise import exercise
 
 LOADS = np.array([1.0, 2, 3, 7, 8])
 
@@ -20,7 +20,7 @@ LOADS = np.array([1.0, 2, 3, 7, 8])
         "Divide by the queries inside the range, not by all queries.": (
             lambda x, warned, low, high: np.mean(warned & (x > low) & (x < high))
         ),
-        "That covers every query. Keep those above low and below high, joined with &.": (
+        "That covers every query. Keep only those above low and below high.": (
             lambda x, warned, low, high: warned.mean()
         ),
         "That is a count. We want a share.": (

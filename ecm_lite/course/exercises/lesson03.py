@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ecm_lite.course.exercises.checker import exercise
 from ecm_lite.course.exercises.draws import Random, count, numbers
+from ecm_lite.course.exercises.exercise import exercise
 
 
 def _training_and_rows(r: Random, n: int) -> tuple[np.ndarray, np.ndarray]:
@@ -24,24 +24,27 @@ def _scaled(X: np.ndarray, rows: np.ndarray, spread: np.ndarray) -> np.ndarray:
         (np.array([[0], [2e-5]]), np.array([[1.0]])),
     ],
     conventions={
-        "Only a convention differs: you divide by n - 1, as pandas does. We use NumPy's ddof=0.": (
+        "Only a convention differs: that spread divides by n - 1, as in pandas. We use ddof=0.": (
             lambda X, rows: _scaled(X, rows, X.std(axis=0, ddof=1))
         ),
     },
     mistakes={
-        "A column that never varies makes you divide by zero.": (
+        "A column that never varies comes out as inf or nan. Its spread is zero.": (
             lambda X, rows: (rows - X.mean(axis=0)) / X.std(axis=0)
         ),
         "Use the mean and the spread of the training rows X, not those of the new rows.": (
             lambda X, rows: _scaled(rows, rows, rows.std(axis=0))
         ),
-        "Each column needs its own mean and spread: pass axis=0.": (
+        "Those use one mean and one spread for the whole table. Each column needs its own.": (
             lambda X, rows: (rows - X.mean()) / (X.std() or 1)
         ),
     },
 )
 def scale_like(X: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """Standardise `rows` by the training rows X. A column that is constant in X is only centred."""
+    """Standardise `rows` by the training rows X. A column that is constant in X is only centred.
+
+    The spread is NumPy's standard deviation, which divides by n.
+    """
     spread = X.std(axis=0)
     return (rows - X.mean(axis=0)) / np.where(spread == 0, 1, spread)
 
@@ -66,10 +69,10 @@ def _order(distances: np.ndarray) -> np.ndarray:
         (np.array([[1 + 1e-10], [1], [5], [6]]), np.array([0.0]), 1),
     ],
     mistakes={
-        "Distances that should tie differ in their last digits. Round to 9 decimals, then sort.": (
+        "Distances that differ only after 9 decimals must tie. In your order they do not.": (
             lambda X, q, k: _pick(_lengths(X, q), k, np.argsort(_lengths(X, q), kind="stable"))
         ),
-        "You round too coarsely, so distances tie that should not. Keep 9 decimals.": (
+        "In your order, distances tie that should not. Keep 9 decimals when you sort.": (
             lambda X, q, k: _pick(_lengths(X, q), k, _order(_lengths(X, q).round(6)))
         ),
         "Those are squared distances. Take the square root.": (

@@ -2,14 +2,18 @@
 
 import numpy as np
 
-from ecm_lite.course.exercises.checker import exercise
 from ecm_lite.course.exercises.draws import Random, count, numbers, shares, sizes
+from ecm_lite.course.exercises.exercise import exercise
 
 
 def neighbours_case(r: Random, n: int) -> tuple[np.ndarray, ...]:
     """Draw the rows and weights of some neighbours, and all n targets and predictions."""
     k = 1 + count(r, n - 1)
     return r.permutation(n)[:k], shares(r, k), numbers(r, n), numbers(r, n)
+
+
+# So that rounding at any step shows in the answer.
+ENDLESS_DECIMALS = np.array([2, 0]), np.array([1, 2]) / 3, np.arange(1, 4) / 7, np.arange(4, 7) / 9
 
 
 def _summing_to_one(values: np.ndarray) -> np.ndarray:
@@ -20,10 +24,10 @@ def _summing_to_one(values: np.ndarray) -> np.ndarray:
     draw=lambda r, n: (sizes(r, n) * (r.random(n) < 0.9),),
     edges=[(np.array([0.0, 2, 0]),), (np.array([1e-12, 3e-12, 1]),), (np.array([1.0, 3]),)],
     mistakes={
-        "Right, until a distance is zero. Then 1 / d is infinite, and you need the other rule.": (
+        "Right, until a distance is zero. Then you get nan, and you need the other rule.": (
             lambda d: _summing_to_one(1 / d)
         ),
-        "Adding a little to each distance changes the weights of very close neighbours.": (
+        "The weights of very close neighbours are off, as if each distance were a little larger.": (
             lambda d: _summing_to_one(1 / (d + 1e-12))
         ),
         "Several neighbours can be at distance zero. They share the weight equally.": (
@@ -43,6 +47,7 @@ def neighbour_weights(distances: np.ndarray) -> np.ndarray:
 
 @exercise(
     draw=lambda r, n: (numbers(r, 1)[0], *neighbours_case(r, n)),
+    edges=[(1 / 7, *ENDLESS_DECIMALS)],
     decimals=1,
     mistakes={
         "M3 is right. In M2, take each absolute value before you average, or the sides cancel.": (
@@ -68,7 +73,10 @@ def neighbour_weights(distances: np.ndarray) -> np.ndarray:
 def m2_m3(
     prediction: float, rows: np.ndarray, weights: np.ndarray, y: np.ndarray, fitted: np.ndarray
 ) -> tuple[float, float]:
-    """Return (M2, M3). `y` and `fitted` cover all training rows; `rows` are the neighbours."""
+    """Return (M2, M3). `y` and `fitted` cover all training rows; `rows` are the neighbours.
+
+    `weights` has one weight for each of `rows`, in the same order.
+    """
     m2 = np.abs(prediction - fitted[rows]).mean()
     m3 = abs(prediction - (weights * y[rows]).sum())
     return m2, m3

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ecm_lite.course.exercises.checker import exercise
 from ecm_lite.course.exercises.draws import distinct, numbers
-from ecm_lite.course.exercises.lesson04 import neighbours_case
+from ecm_lite.course.exercises.exercise import exercise
+from ecm_lite.course.exercises.lesson04 import ENDLESS_DECIMALS, neighbours_case
 
 
 def _three(errors: np.ndarray, w: np.ndarray, y: np.ndarray, ddofs: tuple[int, int]) -> tuple:
@@ -14,6 +14,7 @@ def _three(errors: np.ndarray, w: np.ndarray, y: np.ndarray, ddofs: tuple[int, i
 
 @exercise(
     draw=neighbours_case,
+    edges=[ENDLESS_DECIMALS],
     decimals=1,
     conventions={
         f"Only a convention differs: your {which} by k. We divide by k - 1 (ddof=1).": (
@@ -40,7 +41,10 @@ def _three(errors: np.ndarray, w: np.ndarray, y: np.ndarray, ddofs: tuple[int, i
 def m4_m5_m6(
     rows: np.ndarray, weights: np.ndarray, y: np.ndarray, fitted: np.ndarray
 ) -> tuple[float, float, float]:
-    """Return (M4, M5, M6). `y` and `fitted` cover all training rows; `rows` are the neighbours."""
+    """Return (M4, M5, M6). `y` and `fitted` cover all training rows; `rows` are the neighbours.
+
+    `weights` has one weight for each of `rows`, in the same order. So k is `len(rows)`.
+    """
     errors = np.abs(fitted[rows] - y[rows])
     m4 = (weights * errors).sum()
     m5 = ((errors - m4) ** 2).sum() / (len(rows) - 1)

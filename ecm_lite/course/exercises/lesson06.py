@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ecm_lite.course.exercises.checker import exercise
 from ecm_lite.course.exercises.draws import Random, count, distinct, numbers
+from ecm_lite.course.exercises.exercise import exercise
 
 
 def _cut(order: np.ndarray, n_buckets: int, bucket: int) -> tuple[np.ndarray, np.ndarray]:
@@ -15,6 +15,10 @@ def _cut(order: np.ndarray, n_buckets: int, bucket: int) -> tuple[np.ndarray, np
 
 @exercise(
     draw=lambda r, n: (distinct(r, n // 2 * (2 + n % 3)) - 3, 2 + n % 3, count(r, 2 + n % 3) - 1),
+    edges=[
+        (np.array([1.00000004, 1.00000001, 1.00000003, 1.00000002]), 2, 0),  # no rounding
+        (np.array([2.0, 1, 2, 1]), 2, 0),
+    ],
     tidy=lambda cut: tuple(np.sort(part) for part in cut),
     mistakes={
         "You cut the rows in the order that they came. Sort them by position first.": (
@@ -23,7 +27,7 @@ def _cut(order: np.ndarray, n_buckets: int, bucket: int) -> tuple[np.ndarray, np
         "The two parts are swapped: the base comes first.": (
             lambda p, n, b: _cut(np.argsort(p), n, b)[::-1]
         ),
-        "Those are the positions themselves. np.argsort gives row numbers.": (
+        "Those are the positions themselves. Give their row numbers.": (
             lambda p, n, b: _cut(np.sort(p), n, b)
         ),
     },
@@ -44,7 +48,7 @@ def toy_describe(
     X_base: np.ndarray, y_base: np.ndarray, queries: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Predicts the base's mean. Its clues are x and the distance to the base."""
-    gaps = np.abs(queries - X_base.T).min(axis=1)
+    gaps = np.abs(queries[:, None] - X_base).sum(axis=2).min(axis=1)
     return np.full(len(queries), y_base.mean()), np.c_[queries, gaps]
 
 
@@ -52,6 +56,13 @@ def rehearsal_case(r: Random, n: int) -> tuple[np.ndarray, np.ndarray, list, Cal
     """Draw one feature, a target and some cuts."""
     cuts = [tuple(np.split(r.permutation(n), [count(r, n - 1)])) for _ in range(1 + count(r, 2))]
     return numbers(r, (n, 1)), numbers(r, n), cuts, toy_describe
+
+
+def wide_case() -> tuple[np.ndarray, np.ndarray, list, Callable]:
+    """Make a case with more clues, and with numbers in which any rounding shows."""
+    random = np.random.default_rng(0)
+    X, y, cuts, describe = rehearsal_case(random, 8)
+    return np.c_[X, numbers(random, 8)] / 7, y / 7, cuts, describe
 
 
 def _records(X: np.ndarray, y: np.ndarray, cuts: list, size: Callable = np.abs) -> tuple:
@@ -62,8 +73,9 @@ def _records(X: np.ndarray, y: np.ndarray, cuts: list, size: Callable = np.abs) 
 
 @exercise(
     draw=rehearsal_case,
+    edges=[wide_case()],
     mistakes={
-        "You give `describe` all the rows, so each validation row is in its own base: a leak.": (
+        "Those use all the rows as the base, the validation rows too. That is a leak.": (
             lambda X, y, cuts, _: _records(X, y, [(slice(None), held) for _, held in cuts])
         ),
         "The clues are right. An error has no sign.": (
@@ -75,7 +87,7 @@ def _records(X: np.ndarray, y: np.ndarray, cuts: list, size: Callable = np.abs) 
         "The two parts are swapped: the clues come first.": (
             lambda X, y, cuts, _: _records(X, y, cuts)[::-1]
         ),
-        "Only the first cut is there. Is your `return` inside the loop?": (
+        "Only the first cut is there. Keep every cut's records.": (
             lambda X, y, cuts, _: _records(X, y, cuts[:1])
         ),
         "Only the last cut is there. Keep every cut's records.": (
@@ -86,7 +98,7 @@ def _records(X: np.ndarray, y: np.ndarray, cuts: list, size: Callable = np.abs) 
 def rehearse(
     X: np.ndarray, y: np.ndarray, cuts: list, describe: Callable
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return (clues, errors): one row and one error for each validation row, cut after cut.
+    """Return (clues, errors): one row and one absolute error for each validation row, cut by cut.
 
     Each cut is (base, validation). `describe(X_base, y_base, queries)` fits a regressor on the
     rows that it is given, and returns (predictions, clues) for the queries.

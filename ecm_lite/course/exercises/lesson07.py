@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from ecm_lite.course.exercises.checker import exercise
 from ecm_lite.course.exercises.draws import Random, count, numbers
+from ecm_lite.course.exercises.exercise import exercise
 from ecm_lite.course.exercises.lesson02 import label_by_rank
 from ecm_lite.course.exercises.lesson03 import nearest
 from ecm_lite.course.exercises.lesson04 import m2_m3, neighbour_weights
 from ecm_lite.course.exercises.lesson05 import m4_m5_m6
-from ecm_lite.course.exercises.lesson06 import rehearsal_case, rehearse
+from ecm_lite.course.exercises.lesson06 import rehearsal_case, rehearse, wide_case
 
 
 def _query_case(r: Random, n: int) -> tuple:
@@ -25,6 +25,7 @@ def _six(*case: Any) -> list[float]:
 
 @exercise(
     draw=_query_case,
+    edges=[(np.arange(5) / 7, 1 / 7, np.eye(5) / 3, np.arange(5) / 9, np.arange(5) / 11, 2)],
     mistakes={
         "The targets and the fitted values are swapped throughout.": (
             lambda q, f, X, y, p, k: _six(q, f, X, p, y, k)
@@ -64,6 +65,7 @@ def _levels(case: tuple, base: np.ndarray | slice, cutoffs: tuple[float, float])
         numbers(r, (n, 1)),
         (count(r, 3) / 4, 0.8),
     ),
+    edges=[(*wide_case(), toy_train, np.eye(2) / 7, (0.5, 0.8))],
     mistakes={
         "You describe the queries against the last cut's base. Use all the rows.": (
             lambda *case: _levels(case[:-1], case[2][-1][0], case[-1])

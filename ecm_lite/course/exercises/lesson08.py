@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ecm_lite.course.exercises.checker import exercise
 from ecm_lite.course.exercises.draws import Random, sizes
+from ecm_lite.course.exercises.exercise import exercise
 
 
 def _splits(random: Random, n: int) -> tuple[np.ndarray, np.ndarray]:
@@ -24,10 +24,10 @@ def _splits(random: Random, n: int) -> tuple[np.ndarray, np.ndarray]:
         "That counts an empty level as an MSE of 0, and ignores the numbers of rows.": (
             lambda mse, rows: np.nan_to_num(mse).mean()
         ),
-        "The weights are right, but 0 times NaN is NaN. Leave the empty splits out.": (
+        "Right, until a split is empty. Then you get NaN. Leave the empty splits out.": (
             lambda mse, rows: (mse * rows).sum() / rows.sum()
         ),
-        "One NaN spoils that mean, and it ignores the numbers of rows.": (
+        "That is NaN if a split is empty, and it ignores the numbers of rows.": (
             lambda mse, rows: mse.mean()
         ),
     },

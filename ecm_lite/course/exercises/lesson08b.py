@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ecm_lite.course.exercises.checker import exercise
 from ecm_lite.course.exercises.draws import Random, count, distinct, numbers, sizes
+from ecm_lite.course.exercises.exercise import exercise
 
 
 @exercise(

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ecm_lite.course.exercises.checker import exercise
 from ecm_lite.course.exercises.draws import count, level_names, sizes
+from ecm_lite.course.exercises.exercise import exercise
 
 LEVELS = np.array(["Trusted", "Trusted", "Trusted", "Not trusted", "Cautioned", "Trusted"])
 
@@ -48,7 +48,7 @@ def miss_rate(errors: np.ndarray, levels: np.ndarray, threshold: float) -> float
         "That counts training rows. We want test rows.": (
             lambda train, test: (train[:, None] == test).all(axis=2).any(axis=1).sum()
         ),
-        "One equal value is not a twin. (For arrays, `row in train` means any value.)": (
+        "That counts rows with one equal value. A twin is equal in every column.": (
             lambda train, test: sum(row in train for row in test)
         ),
     },

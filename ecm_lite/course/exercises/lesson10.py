@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ecm_lite.course.exercises.checker import exercise
 from ecm_lite.course.exercises.draws import numbers
+from ecm_lite.course.exercises.exercise import exercise
 
 
 @exercise(
@@ -16,7 +16,7 @@ from ecm_lite.course.exercises.draws import numbers
         "A prediction can also fall below the range.": lambda f, y: np.maximum(
             f - y.max(axis=1), 0
         ),
-        "Each query has its own neighbours: pass axis=1.": (
+        "That uses one range for all queries. Each query has its own neighbours.": (
             lambda f, y: np.abs(f - np.clip(f, y.min(), y.max()))
         ),
     },

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ecm_lite.course.exercises.checker import exercise
 from ecm_lite.course.exercises.draws import codes, numbers, sizes
+from ecm_lite.course.exercises.exercise import exercise
 
 
 def _by_level(errors: np.ndarray, levels: np.ndarray, confidence: float, **slip: Any) -> list:
@@ -25,7 +25,7 @@ def _by_level(errors: np.ndarray, levels: np.ndarray, confidence: float, **slip:
     edges=[(np.array([4.0, 1, 9, 2]), np.array([0, 0, 1, 0]), 0.75)],
     mistakes={
         "Use n + 1: the query counts as one of the rows.": partial(_by_level, query=0),
-        "Ranks count from 1, and Python's positions from 0.": partial(_by_level, late=1),
+        "That is one rank too high. The smallest error has rank 1.": partial(_by_level, late=1),
         "With too few rows, the largest error does not keep the promise.": (
             partial(_by_level, capped=True)
         ),

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ecm_lite.course.exercises.checker import exercise
 from ecm_lite.course.exercises.draws import count, distinct, numbers
+from ecm_lite.course.exercises.exercise import exercise
 
 
 def _spaced(scores: np.ndarray, x: np.ndarray, n: int, is_clear: Callable) -> list[int]:
@@ -29,7 +29,7 @@ def _spaced(scores: np.ndarray, x: np.ndarray, n: int, is_clear: Callable) -> li
         "Keep the gap from every row in the batch, not only from the latest.": (
             lambda s, x, n, gap: _spaced(s, x, n, lambda away: away[-1] >= gap)
         ),
-        "That starts from the lowest score. argsort puts the smallest first.": (
+        "That starts from the lowest score. Start from the highest.": (
             lambda s, x, n, gap: _spaced(-s, x, n, lambda away: away.min() >= gap)
         ),
     },

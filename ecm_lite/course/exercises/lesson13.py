@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ecm_lite.course.exercises.checker import exercise
 from ecm_lite.course.exercises.draws import count, numbers, sizes
+from ecm_lite.course.exercises.exercise import exercise
 
 
 def _visits(order: np.ndarray, allowed: np.ndarray) -> np.ndarray:

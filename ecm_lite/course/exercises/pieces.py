@@ -1,23 +1,99 @@
-"""Collect the functions that a student wrote in earlier lessons."""
+"""Carry a student's functions from the check that they pass to lesson 07."""
 
-import ast
+import linecache
+import re
 from collections.abc import Iterator
-from contextlib import suppress
-from pathlib import Path
+from functools import wraps
+from types import FunctionType
 from typing import Any
 
-import nbformat
+from IPython import get_ipython
 
-from ecm_lite.course.exercises.checker import Function, all_exercises
+from ecm_lite._compat.saved_answers import saved_answers
+from ecm_lite.course.exercises.answers import Answer, keep, kept
+from ecm_lite.course.exercises.boundary import EndlessLoop, loop_limit, quietly
+from ecm_lite.course.exercises.excerpts import excerpts
+from ecm_lite.course.exercises.exercise import PIECES, Function, all_exercises
+
+
+def keep_from_notebook(attempt: Function) -> str:
+    """Keep the function that has just passed, with all that it uses. Return what went wrong."""
+    name, shell = attempt.__name__, get_ipython()
+    if shell is None or _is_from_course(attempt):
+        return ""
+    sources = excerpts(name, shell.history_manager.input_hist_parsed)
+    for source in sources:
+        if _if_correct(name, Answer(source, "this notebook")):
+            try:
+                keep(name, source)
+            except OSError as error:
+                return f"But it could not be kept in this folder: {error.strerror}."
+            return ""
+    if sources and name in PIECES:
+        return (
+            "But it could not be kept for lesson 07, because it fails when it runs alone. Put all "
+            "that it uses in this cell, and run the cell again."
+        )
+    return ""
+
+
+def _if_correct(name: str, answer: Answer) -> Function | None:
+    """Run an answer's program, and give its function if that passes the check."""
+    file = f"<your {name}>"
+    names = {"__name__": "__main__", **_pieces_used(name, answer.source)}
+    try:
+        with quietly(), loop_limit():
+            exec(compile(answer.source, file, "exec"), names)
+    except (Exception, SystemExit, EndlessLoop):
+        return None
+    function = names.get(name)
+    if not callable(function) or not all_exercises()[name].accepts(function):
+        return None
+    linecache.cache[file] = (0, None, answer.source.splitlines(True), file)  # for tracebacks
+    return function
+
+
+def _pieces_used(name: str, source: str) -> dict[str, Any]:
+    """Give the earlier pieces that a program names: the student's where there are any."""
+    earlier = PIECES[: PIECES.index(name)] if name in PIECES else ()
+    used = {}
+    for each in earlier:
+        if re.search(rf"\b{each}\b", source):
+            found = latest_pass(each)
+            used[each] = _in_use(each, found[1] if found else _ours(each))
+    return used
+
+
+def _ours(name: str) -> Function:
+    """Give our solution. Where it calls other pieces, it calls the student's."""
+    exercise = all_exercises()[name]
+    names = exercise.solution.__globals__ | _pieces_used(name, exercise.source)
+    return FunctionType(exercise.solution.__code__, names)
+
+
+def _candidates(name: str) -> Iterator[Answer]:
+    if answer := kept(name):
+        yield answer
+    yield from saved_answers(name)
+
+
+def latest_pass(name: str) -> tuple[Answer, Function] | None:
+    """Find the student's answer to an exercise, and make sure that it still passes."""
+    for answer in _candidates(name):
+        if function := _if_correct(name, answer):
+            return answer, function
+    return None
 
 
 def yours_or_ours(*wanted: str | Function) -> Any:
     """Give your function for each exercise if it passes its check, or else ours, and say which.
 
+    What you get takes and gives arrays, and does not print.
+
     Parameters
     ----------
     *wanted : str or function
-        A function from this notebook, or the name of one in a saved notebook in this folder.
+        A function from this notebook, or the name of one that has passed its check in this folder.
 
     Returns
     -------
@@ -30,53 +106,38 @@ def yours_or_ours(*wanted: str | Function) -> Any:
     >>> m6 = yours_or_ours(m6)
     m6: ours stands in, as yours is not solved yet.
     """
-    saved = list(_saved_functions()) if any(isinstance(each, str) for each in wanted) else []
-    chosen = []
-    for each in wanted:
-        name = each if isinstance(each, str) else each.__name__
-        attempts = [(place, found[name]) for place, found in saved if name in found]
-        chosen.append(_choose(name, attempts if each is name else [("this notebook", each)]))
+    chosen = [_choose(each) for each in wanted]
     return chosen if len(chosen) > 1 else chosen[0]
 
 
-def _choose(name: str, attempts: list[tuple[str, Any]]) -> Function:
-    exercise, reason = all_exercises()[name], "is not solved yet"
-    for place, attempt in attempts:
-        reply = exercise.feedback(attempt)
-        if reply.startswith("Correct") and attempt is not exercise.solution:
-            print(f"{name}: yours, from {place}.")
-            return attempt
-        if reply.startswith(("Not yet", "Nearly")):
-            reason = f"in {place} fails its check when run alone"
-    print(f"{name}: ours stands in, as yours {reason}.")
-    return exercise.solution
+def _choose(wanted: str | Function) -> Function:
+    name = wanted if isinstance(wanted, str) else getattr(wanted, "__name__", "")
+    if name not in all_exercises():
+        raise ValueError(f"No exercise is called {name!r}. Use the name that the lesson gave it.")
+    if callable(wanted) and not _is_from_course(wanted) and all_exercises()[name].accepts(wanted):
+        owner, function = "yours, from this notebook", wanted
+    elif found := latest_pass(name):
+        owner, function = f"yours, from {found[0]}", found[1]
+    elif tried := next(_candidates(name), None):
+        owner = f"ours stands in, as yours in {tried.where} fails its check when run alone"
+        function = _ours(name)
+    else:
+        owner, function = "ours stands in, as yours is not solved yet", _ours(name)
+    print(f"{name}: {owner}.")
+    return _in_use(name, function)
 
 
-def _saved_functions() -> Iterator[tuple[str, dict[str, Any]]]:
-    """Run only the imports, the functions and the constants of each lesson in this folder."""
-    for path in sorted(Path().glob("0[2-7]_*.ipynb")):
-        found: dict[str, Any] = {}
-        for statement in _statements(path):
-            if isinstance(statement, ast.Import | ast.ImportFrom | ast.FunctionDef) or _is_constant(
-                statement
-            ):
-                with suppress(Exception):  # a half-finished cell must not hide the finished ones
-                    exec(compile(ast.Module([statement], []), path.name, "exec"), found)
-        yield path.name, found
+def _in_use(name: str, function: Function) -> Function:
+    called = all_exercises()[name].called(function)
+
+    @wraps(all_exercises()[name].solution)
+    def piece(*values: Any, **named: Any) -> Any:
+        with quietly():
+            return called(*values, **named)
+
+    return piece
 
 
-def _is_constant(statement: ast.stmt) -> bool:
-    calls = any(isinstance(node, ast.Call) for node in ast.walk(statement))
-    return isinstance(statement, ast.Assign | ast.AnnAssign) and not calls
-
-
-def _statements(path: Path) -> Iterator[ast.stmt]:
-    try:
-        cells = nbformat.read(path, as_version=4).cells
-    except (OSError, ValueError, nbformat.ValidationError):
-        print(f"Cannot read {path.name}, so its functions are left out.")
-        return
-    for cell in cells:
-        if cell.cell_type == "code":
-            with suppress(SyntaxError):
-                yield from ast.parse(cell.source).body
+def _is_from_course(function: Function) -> bool:
+    """Say whether `yours_or_ours` gave it, as happens when a cell is run twice."""
+    return getattr(function, "__globals__", None) is globals()

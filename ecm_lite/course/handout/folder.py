@@ -1,45 +1,23 @@
 """A student's course folder, brought up to date without losing any work."""
 
-import json
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from itertools import count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+from ecm_lite.course.handout import changes
+from ecm_lite.course.handout.record import RECORD, RELEASED, Record
 from ecm_lite.course.handout.versions import fingerprint, has_solutions, prepared, typed
 from ecm_lite.datasets import SHIPPED
-from ecm_lite.tables.writing import write_new
 
 SHIPPED_LESSONS = SHIPPED / "notebooks"
 EXTRAS = {
-    "glossary.md": SHIPPED / "docs/glossary.md",
+    "glossary.md": SHIPPED_LESSONS / "glossary.md",
     "data-credits.md": SHIPPED / "data/README.md",
 }
-RECORD = ".ecm-course.json"
 # Without these, pytest would take the settings of a project around the folder, such as ours.
 PYTEST_SETTINGS = b"[pytest]\naddopts = --nbval-current-env\n"
-# The first release kept no record, so the fingerprints of its lessons are kept here.
-RELEASED: dict[str, list[str]] = json.loads(Path(__file__).with_name("released.json").read_text())
-
-
-@dataclass
-class Record:
-    """What a folder was given, so that a plain `ecm-lite start` carries on in the same way."""
-
-    solutions: bool = True
-    source: str = ""  # an instructor's own folder
-    lessons: list[str] = field(default_factory=lambda: ["all"])
-    given: dict[str, list[str]] = field(default_factory=dict)
-
-    @classmethod
-    def of(cls, folder: Path) -> "Record":
-        """Read a folder's record. Without one, go by the lessons in it."""
-        with suppress(OSError, ValueError, TypeError):
-            return cls(**json.loads((folder / RECORD).read_text(encoding="utf-8")))
-        present = [(folder / name).read_bytes() for name in RELEASED if (folder / name).is_file()]
-        given = {name: [*each] for name, each in RELEASED.items()} if present else {}
-        return cls(solutions=not present or any(map(has_solutions, present)), given=given)
 
 
 def course_around(place: Path) -> Path | None:
@@ -68,39 +46,74 @@ def chosen_files(source: Path, lessons: Sequence[str]) -> dict[str, Path]:
 
 
 def update(folder: Path, record: Record) -> dict[str, list[str]]:
-    """Write what a folder lacks or has out of date. Return the file names, by what was done."""
+    """Write what a folder lacks or has out of date. Return the file names, by what was done.
+
+    Each file is written whole, under a name that depends only on its content. So a run that is
+    stopped leaves no half file, and two runs at once write the same files.
+    """
     source = Path(record.source or SHIPPED_LESSONS)
     if source == folder:
         raise ValueError(f"{folder} holds the originals. Name another folder to hand them out to.")
     files = chosen_files(source, record.lessons)
     if not folder.is_dir():  # a folder that exists may have pytest settings of its own
-        folder.mkdir(parents=True)
-        write_new(folder / ".pytest.ini", PYTEST_SETTINGS)
+        folder.mkdir(parents=True, exist_ok=True)
+        write_over(folder / ".pytest.ini", PYTEST_SETTINGS)
+    write_over(folder / RECORD, record.as_bytes())  # first, so that its choices outlast a crash
     names, done = {*files, *(path.name for path in folder.iterdir())}, defaultdict(list)
+    is_first_time, news = not record.given, []
     try:
         for name, original in files.items():
-            path, given = folder / name, record.given.setdefault(name, [])
-            old = path.read_bytes() if path.exists() else None
-            new = prepared(original, names, record.solutions or has_solutions(old or b""))
-            if old is None:
-                done["copied"].append(write_new(path, new).name)
-            elif typed(old) == typed(new):
+            path, given = folder / name, record.given.get(name, [])
+            old = path.read_bytes() if path.exists() else b""
+            is_ours = not record.source or original.parent != source
+            solutions = record.solutions or has_solutions(old)
+            new = prepared(original, names if is_ours else None, solutions)
+            if path.exists() and typed(old) == typed(new):
                 done["current"].append(name)
+            elif not old:
+                write_over(path, new)
+                done["copied"].append(name)
+                if not given and not is_first_time:
+                    news.append(changes.added(name))
             elif fingerprint(old) in [*given, fingerprint(new)]:
-                _replace(path, new)
+                write_over(path, new)
                 done["updated"].append(name)
+                if fingerprint(old) != fingerprint(new):  # more than its links
+                    news.append(changes.replaced(name, old, new))
             elif fingerprint(new) in given:
                 done["kept"].append(name)
             else:
-                done["beside"].append(write_new(path.with_stem(f"{path.stem} (new)"), new).name)
+                newer = _write_beside(path, new)
+                done["beside"].append(newer)
+                news.append(changes.put_beside(name, newer, old, new))
             if fingerprint(new) not in given:
-                given.append(fingerprint(new))
+                record.given[name] = [*given, fingerprint(new)]
             if not record.solutions and has_solutions(path.read_bytes()):
                 done["with solutions"].append(name)
     finally:
-        _replace(folder / RECORD, json.dumps(asdict(record), indent=1).encode())
+        if news:
+            page = folder / changes.CHANGES
+            before = page.read_text(encoding="utf-8", errors="replace") if page.exists() else ""
+            write_over(page, changes.with_update(before, news).encode())
+            done["news"].append(page.name)
+        write_over(folder / RECORD, record.as_bytes())
     return dict(done)
 
 
-def _replace(path: Path, content: bytes) -> None:
-    write_new(path.with_name(f".{path.name}"), content).replace(path)
+def _write_beside(path: Path, content: bytes) -> str:
+    for n in count(1):
+        beside = path.with_stem(f"{path.stem} (new)" + (f" ({n})" if n > 1 else ""))
+        if not beside.exists() or beside.read_bytes() == content:
+            break
+    write_over(beside, content)
+    return beside.name
+
+
+def write_over(path: Path, content: bytes) -> None:
+    """Write a file in one step. If it already has this content, write nothing."""
+    if path.exists() and path.read_bytes() == content:
+        return
+    with TemporaryDirectory(dir=path.parent, prefix=".saving") as folder:
+        whole = Path(folder, "whole")
+        whole.write_bytes(content)
+        whole.replace(path)

@@ -7,7 +7,9 @@ from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
-from ecm_lite.course.handout.folder import SHIPPED_LESSONS, Record, course_around, update
+from ecm_lite.course.handout.changes import CHANGES
+from ecm_lite.course.handout.folder import SHIPPED_LESSONS, course_around, update
+from ecm_lite.course.handout.record import DamagedRecord, Record
 
 LESSONS = sorted(SHIPPED_LESSONS.glob("*.ipynb"))
 HEADINGS = {
@@ -15,12 +17,19 @@ HEADINGS = {
     "beside": "You had changed these, so yours are kept, and the newer versions are beside them:",
     "kept": "Kept your work in these. Rename one to get a fresh copy:",
     "with solutions": "These already had their solutions, which remain. Use a new folder for none:",
+    "news": "This page shows what changed:",
 }
+LAB_SETTINGS = Path(__file__).with_name("lab_settings")  # they open Markdown files rendered
 
 
 def hand_out(folder: Path, arguments: argparse.Namespace) -> str:
     """Bring a folder up to date, and say what was done."""
-    record = Record.of(folder)
+    try:
+        record = Record.of(folder)
+    except DamagedRecord as error:
+        if arguments.solutions is None:
+            return str(error)
+        record = Record.from_lessons(folder)
     if arguments.solutions is not None:
         record.solutions = arguments.solutions
     if arguments.source:
@@ -76,11 +85,17 @@ def main(argv: list[str] | None = None) -> None:
         Path(arguments.folder or course_around(Path.cwd()) or "ecm-course").expanduser().resolve()
     )
     try:
-        print(hand_out(folder, arguments), flush=True)
+        report = hand_out(folder, arguments)
     except OSError as error:
-        parser.exit(1, f"Cannot write to {folder}: {error.strerror}. Name a folder of your own.\n")
+        report = f"Cannot write to {folder}: {error.strerror}."
+        if arguments.no_launch or not any(folder.glob("*.ipynb")):
+            parser.exit(1, f"{report} Name a folder of your own, with free space.\n")
+        report += " Its lessons open as they are, but you may not be able to save them."
     except ValueError as error:
         parser.exit(1, f"{error}\n")
+    except KeyboardInterrupt:
+        parser.exit(130, "Stopped. Run the same command to go on.\n")
+    print(report, flush=True)
     if not arguments.no_launch:
         if version("ipywidgets").startswith("7."):  # allowed for the sake of hosted notebooks
             parser.exit(1, "JupyterLab needs a newer ipywidgets. Run: pip install -U ipywidgets\n")
@@ -89,4 +104,10 @@ def main(argv: list[str] | None = None) -> None:
 
         os.chdir(folder)
         first = min((path.name for path in folder.glob("*.ipynb")), default=".")
-        jupyter_lab([first, f"--LabApp.default_url=/lab/tree/{first}", *argv[end + 1 :]])
+        if HEADINGS["news"] in report:
+            first = CHANGES
+        ours = [
+            f"--LabApp.default_url=/lab/tree/{first}",
+            f"--LabApp.app_settings_dir={LAB_SETTINGS}",
+        ]
+        jupyter_lab([first, *ours, *argv[end + 1 :]])

@@ -14,13 +14,19 @@ import nbformat
 LOCAL_LINK = re.compile(r"!?\[([^\]]*)\]\((?![a-z]+:|#)([^)#]+)[^)]*\)")
 
 
-def prepared(source: Path, names: Collection[str], solutions: bool) -> bytes:
-    """Give a file as it is handed out. A link to anything but `names` becomes plain text."""
+def prepared(source: Path, names: Collection[str] | None, solutions: bool) -> bytes:
+    """Give a file as it is handed out. A link to anything but `names` becomes plain text.
+
+    An instructor's file comes with no `names`, and its text is left as it is.
+    """
 
     def linked(text: str) -> str:
+        if names is None:
+            return text
+        text = text.replace("(../data/README.md)", "(data-credits.md)")
         return LOCAL_LINK.sub(lambda link: link[0] if unquote(link[2]) in names else link[1], text)
 
-    if source.suffix == ".md":
+    if source.suffix == ".md" and names is not None:
         return linked(source.read_text(encoding="utf-8")).encode()
     if source.suffix != ".ipynb":
         return source.read_bytes()

@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 from sklearn.preprocessing import StandardScaler
 
-from ecm_lite.course.exercises.checker import all_exercises, check
+from ecm_lite.course.exercises.checker import check, feedback
+from ecm_lite.course.exercises.exercise import PIECES, all_exercises
 
 EXERCISES = all_exercises()
 
@@ -28,7 +29,7 @@ def test_each_likely_mistake_gets_its_own_hint(name):
     assert len(exercise.mistakes | exercise.conventions) >= 2
     for opening, replies in [("Not yet.", exercise.mistakes), ("Nearly.", exercise.conventions)]:
         for reply, slip in replies.items():
-            assert exercise.feedback(slip).startswith(f"{opening} {reply}\n  With ")
+            assert feedback(exercise, slip).startswith(f"{opening} {reply}\n  With ")
 
 
 @pytest.mark.parametrize("name", EXERCISES)
@@ -48,10 +49,12 @@ def test_any_right_style_passes_and_no_constant_does(name):
     def rounded(part):
         return np.round(part, 2) if np.asarray(part).dtype.kind == "f" else part
 
-    for style in (lambda part: np.asarray(part).tolist(), in_pandas, rounded):
-        assert exercise.feedback(styled(style)).startswith("Correct.")
+    for style in (lambda part: np.asarray(part).tolist(), in_pandas):
+        assert feedback(exercise, styled(style)) == "Correct."
+    is_spoilt = name in PIECES and name not in ("label_by_rank", "projection_cut", "my_ecm")
+    assert ("they are rounded" if is_spoilt else "Correct.") in feedback(exercise, styled(rounded))
     constant = exercise(*exercise.cases[0])
-    assert exercise.feedback(lambda *_: constant).startswith("Not yet.")
+    assert feedback(exercise, lambda *_: constant).startswith("Not yet.")
 
 
 K = 3
@@ -78,7 +81,7 @@ K = 3
     ],
 )
 def test_other_attempts_get_a_true_reply_and_never_raise(name, attempt, reply):
-    assert reply in EXERCISES[name].feedback(attempt)
+    assert reply in feedback(EXERCISES[name], attempt)
 
 
 def test_the_smallest_failing_case_is_shown_and_the_cases_cannot_be_spoilt(capsys):
@@ -87,7 +90,62 @@ def test_the_smallest_failing_case_is_shown_and_the_cases_cannot_be_spoilt(capsy
         print("debugging")
         return answer + (len(fitted) >= 5)
 
-    reply = EXERCISES["m2"].feedback(wrong_from_five)
+    reply = feedback(EXERCISES["m2"], wrong_from_five)
     assert reply.splitlines()[1].count(",") == 5
-    assert EXERCISES["m2"].feedback(wrong_from_five) == reply
+    assert feedback(EXERCISES["m2"], wrong_from_five) == reply
     assert capsys.readouterr().out == ""
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "reply"),
+    [
+        ("scale_like", "return (rows - X", "rows -= X.mean(0)\n    return (rows - 0 * X", "`rows`"),
+        ("widest_gap", "loads = np.sort(x)", "x.sort()\n    loads = x", "changes its argument `x`"),
+        ("rehearse", "    return np.v", "    cuts.clear()\n    return np.v", "its argument `cuts`"),
+        ("label_by_rank", "errors, cutoffs)\n", "errors, cutoffs).round(6)\n", "Not yet."),
+        ("projection_cut", "argsort(positions)", "argsort(positions.round(6))", "Not yet."),
+        ("rehearse", "np.vstack(tables)", "np.vstack(tables).round(4)", "they are rounded"),
+        ("rehearse", "np.vstack(tables)", "np.vstack(tables).reshape(-1, 2)", "Not yet."),
+        ("m2_m3", "m2, m3\n", "m2, round(m3, 4)\n", "they are rounded"),
+        ("scale_like", "1, spread)", "1, spread).astype('float32')", "they are rounded"),
+        ("nearest", "return rows,", "return 1.0 * rows,", "must be integers"),
+        ("label_by_rank", "astype(int)", "astype(float)", "must be integers"),
+    ],
+)
+def test_an_answer_that_would_do_harm_later_does_not_pass(name, old, new, reply):
+    source = (EXERCISES[name].source + "\n").replace(old, new)
+    attempt = run_as_student(source)[name]
+    assert reply in feedback(EXERCISES[name], attempt)
+    assert not EXERCISES[name].accepts(attempt)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "while True: print('x' * 1000)",
+        "found = []\n    while True:\n        found.append(1.5)",
+        "while True:\n        try:\n            levels[99]\n        except:\n            pass",
+        "return [each for each in __import__('itertools').count()]",
+        "while True:\n        __import__('time').sleep(0.01)",
+    ],
+)
+def test_an_endless_loop_is_stopped(body, monkeypatch, capsys):
+    monkeypatch.setattr("ecm_lite.course.exercises.boundary.MOST_SECONDS", 0.2)
+    run_as_student(f"def share_warned(levels):\n    {body}\ncheck(share_warned)")
+    said = capsys.readouterr().out
+    assert said.startswith("Not yet. A loop did not end")
+    assert len(said) < 300
+
+
+def test_two_slips_with_the_same_answers_get_a_hint_that_is_true_of_both():
+    def wrong_order(errors, cutoffs):
+        low, high = np.quantile(errors, cutoffs)
+        return [1 if e > low else 2 if e > high else 0 for e in errors]
+
+    def adds_booleans(errors, cutoffs):
+        low, high = np.quantile(errors, cutoffs)
+        return (errors > low) + (errors > high)
+
+    for slip in (wrong_order, adds_booleans):
+        hint = feedback(EXERCISES["label_by_rank"], slip).splitlines()[0]
+        assert hint.endswith("Errors above the second threshold get a 1 from you.")

@@ -1,29 +1,166 @@
+import json
+import os
+import runpy
+from pathlib import Path
+
 import nbformat
+import numpy as np
+import pytest
+from IPython.core.interactiveshell import InteractiveShell
 from nbformat.v4 import new_code_cell, new_notebook
+from traitlets.config import Config
 
-from ecm_lite.course import yours_or_ours
-from ecm_lite.course.exercises.checker import all_exercises
+from ecm_lite.course import show_progress, write_my_ecm, yours_or_ours
+from ecm_lite.course.exercises.exercise import PIECES, all_exercises
+
+EXERCISES = all_exercises()
+IMPORTS = "import numpy as np\nfrom collections.abc import Callable\nfrom ecm_lite.course import *"
+WEIGHTS = """def neighbour_weights(d):
+    w = 1.0 * (d == 0) if (d == 0).any() else inverse(d)
+    return list(w / w.sum())
+"""
+CHECK = "check(neighbour_weights)"
 
 
-def save(name, *cells):
-    nbformat.write(new_notebook(cells=[new_code_cell(each) for each in cells]), name)
-
-
-def test_right_answers_are_taken_from_saved_lessons_and_ours_fill_the_gaps(
-    tmp_path, monkeypatch, capsys
-):
+@pytest.fixture
+def lesson(tmp_path, monkeypatch, capsys):
+    """Run cells in a fresh IPython, as a notebook of some name would. Give what they print."""
     monkeypatch.chdir(tmp_path)
-    helper, slow_cell = "ONE = 1\ndef gaps(f, p): return ONE * np.abs(f - p)", "raise SystemExit"
-    answer = "def m2(f, p): return gaps(f, p).mean()"
-    save("04_mine.ipynb", "import numpy as np", "def broken(:", helper, slow_cell, answer)
-    save("05_mine.ipynb", "def m6(y): return 7")
-    (tmp_path / "06_damaged.ipynb").write_text("{")
-    m2, m6, m4 = yours_or_ours("m2", "m6", "m4")
-    assert "gaps" in m2.__code__.co_names
-    assert [m6, m4] == [all_exercises()[name].solution for name in ("m6", "m4")]
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path / ".ipython"))
+
+    def lesson(name, *cells):
+        monkeypatch.setenv("JPY_SESSION_NAME", name)
+        shell = InteractiveShell(config=Config(HistoryManager={"enabled": False}))
+        monkeypatch.setattr("ecm_lite.course.exercises.pieces.get_ipython", lambda: shell)
+        for cell in (IMPORTS, *cells):
+            shell.run_cell(cell, store_history=True)
+        shell.restore_sys_module_state()
+        return capsys.readouterr().out
+
+    return lesson
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["inverse = lambda d: 1 / d", WEIGHTS + CHECK],
+        ["from functools import partial\ninverse = partial(np.divide, 1)", WEIGHTS + CHECK],
+        [WEIGHTS, "def broken(:", "def inverse(d): return 1 / d", "1 / 0", CHECK],
+        [
+            "ONE = {}\nONE['a'] = 0\nONE.update(a=1)\ninverse = lambda d: ONE['a'] / d",
+            WEIGHTS,
+            CHECK,
+        ],
+        ["inverse = np.reciprocal", f"%%time\n{WEIGHTS}%timeit -n1 -r1 1\n{CHECK}"],
+        ["inverse = np.reciprocal", f"{WEIGHTS}{CHECK}\ninverse = None"],
+        ["A = []\ndef add(): A.append(1)\nadd()\ninverse = lambda d: A[0] / d", WEIGHTS + CHECK],
+        ["from numpy import *\ninverse = reciprocal", WEIGHTS + CHECK],
+    ],
+)
+def test_an_answer_is_kept_with_what_it_used_when_it_passed(lesson, cells):
+    assert "Correct.\n" in lesson("Lesson 4.ipynb", *cells)
+    said = lesson("07.ipynb", "print(repr(yours_or_ours('neighbour_weights')([1.0, 3])))")
+    assert "yours, from Lesson 4.ipynb, where it passed on 20" in said
+    assert "array([0.75, 0.25])" in said
+
+
+def test_the_latest_pass_wins_and_a_later_failure_loses_nothing(lesson):
+    for name in ("a.ipynb", "z.ipynb", "m.ipynb"):
+        lesson(name, "inverse = np.reciprocal", WEIGHTS + CHECK)
+    assert "Not yet" in lesson("b.ipynb", "inverse = np.sqrt", WEIGHTS + CHECK)
+    assert "yours, from m.ipynb" in lesson("07.ipynb", "yours_or_ours('neighbour_weights')")
+
+
+def test_an_answer_that_cannot_run_alone_is_told_so_at_its_check(lesson):
+    said = lesson("04.ipynb", "globals()['inverse'] = np.reciprocal", WEIGHTS + CHECK)
+    assert "could not be kept for lesson 07" in said
+
+
+def test_our_piece_is_never_called_the_students_however_often_a_cell_runs(lesson):
+    again = "nearest = yours_or_ours(nearest)\ncheck(nearest)"
+    said = lesson("07.ipynb", "nearest = yours_or_ours('nearest')", again, again)
+    assert said.count("ours stands in") == 3
+    assert not Path(".ecm-answers").exists()
+
+
+def test_our_six_clues_calls_the_students_pieces(lesson):
+    counted = "def inverse(d):\n    open('called', 'w').close()\n    return 1 / d"
+    lesson("04.ipynb", counted, WEIGHTS + CHECK)
+    six_clues = yours_or_ours("six_clues")
+    Path("called").unlink()
+    six_clues(*EXERCISES["six_clues"].edges[0])
+    assert Path("called").exists()
+
+
+def test_a_failure_that_comes_from_another_piece_names_it(lesson):
+    six_clues = EXERCISES["six_clues"].source + "\ncheck(six_clues)"
+    collect = f"{', '.join(PIECES[:6])} = yours_or_ours(*{PIECES[:6]})"
+    said = lesson("07.ipynb", collect, "def nearest(X, query, k): return [0], [0]", six_clues)
+    assert "It uses `nearest`, which does not pass its own check" in said
+    said = lesson("07.ipynb", collect, six_clues.replace("nearest(X, query", "nearest(k, 'query'"))
+    assert "inside `nearest`" in said
+
+
+@pytest.mark.parametrize("content", ["", "[]", '{"source": 3, "where": "a"}'])
+def test_a_damaged_answer_gives_way_to_ours(lesson, content):
+    lesson("04.ipynb", "inverse = np.reciprocal", WEIGHTS + CHECK)
+    Path(".ecm-answers/neighbour_weights.json").write_text(content)
+    assert "ours stands in" in lesson("07.ipynb", "yours_or_ours('neighbour_weights')")
+
+
+def test_a_notebook_in_a_subfolder_keeps_its_answers_in_the_course(lesson, tmp_path):
+    Path(".ecm-course.json").write_text("{}")
+    Path("old").mkdir()
+    os.chdir("old")
+    lesson("04.ipynb", "inverse = np.reciprocal", WEIGHTS + CHECK)
+    kept = json.loads((tmp_path / ".ecm-answers/neighbour_weights.json").read_text())
+    assert kept["source"] == f"import numpy as np\ninverse = np.reciprocal\n\n\n{WEIGHTS}"
+
+
+def test_answers_that_are_only_in_saved_notebooks_count_newest_first(lesson, capsys):
+    def save(name, time, *cells):
+        nbformat.write(new_notebook(cells=[new_code_cell(each) for each in cells]), name)
+        os.utime(name, (time, time))
+
+    cells = "import numpy as np", "gaps = lambda f, p: np.abs(f - p)", "raise SystemExit"
+    answer = "def m2(f, p): return gaps(f, p).mean()\n%timeit m2(1, 2)"
+    save("04_old.ipynb", 1, *cells, answer)
+    save("Lesson 4.ipynb", 2, *cells, answer)
+    save("05_mine.ipynb", 3, "def m6(y): return 7")
+    Path("06_damaged.ipynb").write_text("{ def m4(")
+    m6 = yours_or_ours("m2", "m6", "m4")[1]
+    assert m6(np.array([1, 3])) == 2
     assert capsys.readouterr().out.splitlines() == [
-        "Cannot read 06_damaged.ipynb, so its functions are left out.",
-        "m2: yours, from 04_mine.ipynb.",
+        "m2: yours, from Lesson 4.ipynb.",
         "m6: ours stands in, as yours in 05_mine.ipynb fails its check when run alone.",
         "m4: ours stands in, as yours is not solved yet.",
     ]
+
+
+def test_progress_lights_a_step_when_all_its_pieces_are_solved(lesson, monkeypatch, capsys):
+    for name in ("label_by_rank", "nearest", "share_warned"):
+        lesson("a.ipynb", f"{EXERCISES[name].source}\ncheck({name})")
+    drawn = []
+    monkeypatch.setattr(
+        "ecm_lite.course.exercises.progress.draw_pipeline", lambda *a: drawn.extend(a)
+    )
+    show_progress()
+    assert (drawn[0], drawn[1]["describe"]) == (["label"], "yours: 1 of 6")
+    said = capsys.readouterr().out
+    assert "You have solved 3 of" in said
+    assert "[ ] scale_like  [x] nearest" in said
+
+
+def test_the_file_keeps_two_helpers_of_one_name_apart_and_overwrites_nothing(lesson, capsys):
+    lesson("04.ipynb", "inverse = np.reciprocal", WEIGHTS + CHECK)
+    label = EXERCISES["label_by_rank"].source.replace("np.quantile", "inverse")
+    lesson("02.ipynb", "inverse = np.quantile", f"{label}\ncheck(label_by_rank)")
+    write_my_ecm()
+    write_my_ecm()
+    assert capsys.readouterr().out == "Wrote my_ecm.py. 2 of its 10 pieces are yours.\n" * 2
+    written = runpy.run_path("my_ecm.py")
+    assert [name for name in PIECES if not EXERCISES[name].accepts(written[name])] == []
+    Path("my_ecm.py").write_text("# my changes")
+    write_my_ecm()
+    assert "Wrote my_ecm (2).py" in capsys.readouterr().out
+    assert Path("my_ecm.py").read_text() == "# my changes"

@@ -3,14 +3,15 @@
 import json
 import re
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
-from ecm_lite.course.handout.folder import RECORD, RELEASED
 from ecm_lite.course.handout.launcher import LESSONS, main
+from ecm_lite.course.handout.record import RECORD, RELEASED
 from ecm_lite.course.handout.versions import has_solutions, prepared, typed
 
 
@@ -137,5 +138,105 @@ def test_a_folder_from_the_first_release(start, tmp_path, solutions):
     assert (tmp_path / LESSONS[2].name).read_bytes() == answer
     for lesson in LESSONS:
         name = f"{lesson.stem} (new).ipynb" if lesson == LESSONS[2] else lesson.name
-        expected = prepared(lesson, [each.name for each in LESSONS], solutions)
+        expected = prepared(lesson, ["glossary.md", *(each.name for each in LESSONS)], solutions)
         assert (tmp_path / name).read_bytes() == expected
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+@pytest.mark.parametrize(
+    "damage",
+    ["", "{}", "[]", "null", "\0", {"solutions": "no"}, {"given": {"a": 1}}, {"lessons": "02"}],
+)
+def test_a_damaged_record_hands_out_nothing_until_it_is_mended(start, tmp_path, damage):
+    start("term", "--without-solutions", "--lessons", "02")
+    record = tmp_path / "term" / RECORD
+    is_text = isinstance(damage, str)
+    record.write_text(damage if is_text else json.dumps(json.loads(record.read_text()) | damage))
+    before = contents(record.parent)
+    assert "is damaged" in start("term")
+    assert contents(record.parent) == before
+    assert "Copied 1 " in start("term", "--without-solutions", "--lessons", "02", "03")
+    record.unlink()
+    assert "Copied 13 " in start("term")
+    assert not any(map(has_solutions, contents(record.parent).values()))
+
+
+def test_an_instructors_text_is_not_altered(start, tmp_path):
+    text = "$E[X](1-p)$, `models[0](x)` and [the notes](../notes.pdf)"
+    publish(tmp_path / "mine", text)
+    (tmp_path / "mine/notes.md").write_bytes(notes := f"{text}\r\né".encode("cp1252"))
+    start("term", "--from", "mine", "--lessons", "01")
+    assert typed((tmp_path / "term/01_a.ipynb").read_bytes())[0][1].startswith(text)
+    assert (tmp_path / "term/notes.md").read_bytes() == notes
+
+
+def test_an_update_leaves_a_page_that_shows_what_changed(start, tmp_path):
+    publish(tmp_path / "mine", "First")
+    start("term", "--from", "mine", "--lessons", "01", "02", "--without-solutions")
+    page = tmp_path / "term/what-changed.md"
+    assert not page.exists()
+    edit(tmp_path / "term/02_b.ipynb", lambda cells: cells[1].update(source="my ``` answer"))
+    publish(tmp_path / "mine", "Second")
+    assert page.name in start("term", "--lessons", "all")
+    _, replaced, beside, added = page.read_text().split("### ")
+    assert re.search(r"01_a.*replaced.*\n-First .*\n\+Second ", replaced, re.S)
+    assert re.search(r"02_b%20%28new%29.ipynb.*\n````+diff.*\n-my ``` answer\n", beside, re.S)
+    assert "This is new" in added
+    assert "42" not in page.read_text()
+    assert page.name not in start("term")
+    publish(tmp_path / "mine", "Third")
+    start("term")
+    assert page.read_text().index("+Third") < page.read_text().index("+Second")
+
+
+def test_starts_at_the_same_time_make_no_duplicates(start, tmp_path):
+    def at_once():
+        with ThreadPoolExecutor(4) as pool:
+            list(pool.map(main, [["start", "term", "--from", "mine", "--no-launch"]] * 4))
+        return sorted(path.name for path in tmp_path.glob("term/*.ipynb"))
+
+    publish(tmp_path / "mine", "First")
+    assert at_once() == ["01_a.ipynb", "02_b.ipynb", "03_c.ipynb"]
+    edit(tmp_path / "term/02_b.ipynb", lambda cells: cells[1].update(source="mine"))
+    publish(tmp_path / "mine", "Second")
+    assert at_once() == ["01_a.ipynb", "02_b (new).ipynb", "02_b.ipynb", "03_c.ipynb"]
+
+
+@pytest.mark.parametrize("stop_at", range(2, 7))
+def test_a_stopped_start_is_finished_by_the_next(start, tmp_path, monkeypatch, stop_at):
+    options, moves, move = ("--lessons", "02", "03", "--without-solutions"), [], Path.replace
+
+    def stopping(path, target):
+        moves.append(target)
+        if len(moves) == stop_at + 1:
+            raise KeyboardInterrupt
+        return move(path, target)
+
+    start("whole", *options)
+    monkeypatch.setattr(Path, "replace", stopping)
+    with pytest.raises(SystemExit, match="130"):
+        start("term", *options)
+    assert "Kept" not in start("term")
+    (tmp_path / "term/what-changed.md").unlink(missing_ok=True)
+    assert contents(tmp_path / "term") == contents(tmp_path / "whole")
+
+
+@pytest.mark.parametrize("has_update", [False, True])
+def test_jupyterlab_opens_on_a_full_disk(start, tmp_path, monkeypatch, capsys, has_update):
+    def full(*_, **__):
+        raise OSError(28, "No space left on device")
+
+    publish(tmp_path / "mine", "First")
+    start("term", "--from", "mine")
+    if has_update:
+        publish(tmp_path / "mine", "Second")
+    opened = []
+    monkeypatch.setattr("ecm_lite.course.handout.folder.TemporaryDirectory", full)
+    monkeypatch.setattr("ecm_lite.course.handout.launcher.version", lambda name: "8")
+    monkeypatch.setattr("jupyterlab.labapp.main", opened.extend)
+    main(["start", "term"])
+    assert opened[0] == "01_a.ipynb"
+    assert ("No space left" in capsys.readouterr().out) == has_update
