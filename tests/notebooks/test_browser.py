@@ -114,6 +114,15 @@ def test_sliders_change_the_picture_and_a_saved_lesson_reopens_with_pictures(lab
     expect(lab.output_of("explore_settings").locator(".jp-RenderedImage img")).to_be_visible()
 
 
+def test_the_glossary_and_the_credits_open_rendered(lab):
+    from playwright.sync_api import expect
+
+    lab.page.get_by_role("link", name="glossary").click()
+    expect(lab.page.get_by_role("heading", name="Glossary")).to_be_visible()
+    lab.page.locator(".jp-DirListing-item", has_text="data-credits.md").dblclick()
+    expect(lab.page.get_by_role("link", name="UCI Machine Learning Repository")).to_be_visible()
+
+
 DRAGGED = """
 import time
 from pathlib import Path

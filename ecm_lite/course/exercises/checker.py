@@ -26,7 +26,7 @@ def check(attempt: Function) -> None:
     Examples
     --------
     >>> def share_warned(levels):
-    ...     return np.mean(levels != "Trusted")
+    ...     return (levels != "Trusted").mean()
     >>> check(share_warned)
     Correct.
     """

@@ -108,6 +108,13 @@ def test_a_damaged_answer_gives_way_to_ours(lesson, content):
     assert "ours stands in" in lesson("07.ipynb", "yours_or_ours('neighbour_weights')")
 
 
+def test_the_stored_form_of_an_answer(lesson):
+    stored = {"source": "def m2(f, p): return abs(f - p).mean()", "where": "a", "when": "noon"}
+    Path(".ecm-answers").mkdir()
+    Path(".ecm-answers/m2.json").write_text(json.dumps(stored))
+    assert "m2: yours, from a, where it passed on noon." in lesson("b", "yours_or_ours('m2')")
+
+
 def test_a_notebook_in_a_subfolder_keeps_its_answers_in_the_course(lesson, tmp_path):
     Path(".ecm-course.json").write_text("{}")
     Path("old").mkdir()

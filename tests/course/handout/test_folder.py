@@ -224,6 +224,18 @@ def test_a_stopped_start_is_finished_by_the_next(start, tmp_path, monkeypatch, s
     assert contents(tmp_path / "term") == contents(tmp_path / "whole")
 
 
+def test_jupyterlab_opens_on_what_changed_once(start, tmp_path, monkeypatch):
+    publish(tmp_path / "mine", "First")
+    start("term", "--from", "mine")
+    publish(tmp_path / "mine", "Second")
+    opened = []
+    monkeypatch.setattr("ecm_lite.course.handout.launcher.version", lambda name: "8")
+    monkeypatch.setattr("jupyterlab.labapp.main", lambda options: opened.append(options[0]))
+    for _ in range(2):
+        main(["start", str(tmp_path / "term")])
+    assert opened == ["what-changed.md", "01_a.ipynb"]
+
+
 @pytest.mark.parametrize("has_update", [False, True])
 def test_jupyterlab_opens_on_a_full_disk(start, tmp_path, monkeypatch, capsys, has_update):
     def full(*_, **__):
