@@ -3,7 +3,7 @@
 import ast
 import symtable
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from IPython.core.inputtransformer2 import TransformerManager
@@ -29,36 +29,23 @@ class Statement:
         if isinstance(self.node, ast.AugAssign):
             self.reads |= self.sets
 
-    def calls(self, name: str) -> bool:
-        """Say whether it uses a name at once, as opposed to inside a function."""
-        return name in self.reads
-
     def replaces(self, name: str) -> bool:
         """Say whether it surely gives a name a new value. `import a.b` only adds to `a`."""
         is_sure = isinstance(self.node, DEFINITIONS | IMPORTS | ast.Assign | ast.AnnAssign)
         adds = isinstance(self.node, ast.Import) and "." in self.text and " as " not in self.text
         return name in self.sets and is_sure and not adds
 
-    def may_change(self, name: str) -> bool:
-        """Say whether it holds `name.method()` or `name[key] = ...`, outside a function."""
+    def may_change(self, name: str, users: set[str]) -> bool:
+        """Look for `name.method()`, `name[key] = ...`, or a bare call of a function in `users`."""
         if isinstance(self.node, DEFINITIONS):
-            return False
-        for node in ast.walk(self.node):
-            if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
-                changed = node.value.func
-            elif isinstance(getattr(node, "ctx", None), ast.Store):
-                changed = node  # type: ignore[assignment]
-            else:
-                continue
-            if ast.unparse(changed).startswith((f"{name}.", f"{name}[")):
-                return True
-        return False
-
-    def runs_for_effect(self) -> set[str]:
-        """Name the functions that it runs as `f(...)` on a line by itself, or as a decorator."""
-        calls = [self.node.value] if isinstance(self.node, ast.Expr) else []
-        calls += getattr(self.node, "decorator_list", [])
-        return {ast.unparse(getattr(each, "func", each)) for each in calls}
+            acted_on = [getattr(each, "func", each) for each in self.node.decorator_list]
+        else:
+            nodes = list(ast.walk(self.node))
+            alone = [each.value for each in nodes if isinstance(each, ast.Expr)]
+            acted_on = [each.func for each in alone if isinstance(each, ast.Call)]
+            acted_on += [each for each in nodes if isinstance(getattr(each, "ctx", 0), ast.Store)]
+        texts = map(ast.unparse, acted_on)
+        return any(each in users or each.startswith((f"{name}.", f"{name}[")) for each in texts)
 
 
 def _globals_inside(table: symtable.SymbolTable) -> Iterator[str]:
@@ -111,22 +98,32 @@ def _text_of(node: ast.stmt, cell: str) -> str:
     return ast.get_source_segment(cell, node) or ""
 
 
-def excerpts(name: str, cells: Sequence[str]) -> list[str]:
-    """Give programs that may define `name` as it was at its last check, shortest first.
+def excerpt(name: str, cells: Sequence[str], passes: Callable[[str], object]) -> str:
+    """Write a program that defines `name` as it was at its last check. It is empty if none does.
 
-    The first has only the statements that set the names that it needs. The second also has those
-    that may change their values. Only running them can tell which is enough.
+    A statement such as `values.pop()` may change what the function needs, or may be only a trial.
+    Only running the program can tell, so such a statement stays if `passes` fails without it.
     """
     statements = [each for cell in cells for each in statements_of(cell)]
-    checks = [i for i, each in enumerate(statements) if each.calls("check") and each.calls(name)]
+    checks = [i for i, each in enumerate(statements) if {"check", name} <= each.reads]
     statements = statements[: max(checks, default=None)]
-    if not any(name in each.sets for each in statements):
-        return []
-    programs = [joined(_needed(name, statements, with_changes)) for with_changes in (False, True)]
-    return list(dict.fromkeys(programs))
+
+    def program(changes: set[int]) -> str:
+        return joined([statements[i] for i in sorted(_needed(name, statements, changes))])
+
+    shortest = program(set())
+    if not shortest or passes(shortest):
+        return shortest
+    changes = _needed(name, statements, set(range(len(statements))))
+    for i in sorted(changes):
+        shorter = program(changes - {i})
+        if shorter != program(changes) and passes(shorter):
+            changes.remove(i)
+    return program(changes)
 
 
-def _needed(name: str, statements: list[Statement], with_changes: bool) -> list[Statement]:
+def _needed(name: str, statements: list[Statement], changes: set[int]) -> set[int]:
+    """Find the statements that set what `name` needs, and those of `changes` that may change it."""
     end, kept, seen = len(statements), set(), set()
     imported = {n for each in statements if isinstance(each.node, IMPORTS) for n in each.sets}
     wanted = [(name, end)]  # each name, and the place at which its value matters
@@ -138,21 +135,19 @@ def _needed(name: str, statements: list[Statement], with_changes: bool) -> list[
         users = {n for each in statements if needed in each.reads_later for n in each.sets} - {name}
         for i in reversed(range(place)):
             statement = statements[i]
-            if needed in statement.sets and statement.calls("yours_or_ours"):
-                if needed == name:
-                    continue
-                break  # another piece, which lesson 07 supplies
-            may_change = statement.may_change(needed) or users & statement.runs_for_effect()
-            if needed in statement.sets or (with_changes and may_change and needed not in imported):
+            if needed in statement.sets and "yours_or_ours" in statement.reads:
+                break  # another piece, which the course supplies
+            is_change = i in changes and needed not in imported
+            if needed in statement.sets or (is_change and statement.may_change(needed, users)):
                 kept.add(i)
                 wanted += [(each, i) for each in statement.reads]
                 wanted += [(each, end) for each in statement.reads_later]
             if statement.replaces(needed):
                 break
-    return [statements[i] for i in sorted(kept)]
+    return kept
 
 
 def joined(statements: Sequence[Statement]) -> str:
     """Write statements as a program, with blank lines around each function and class."""
     parts = [f"\n\n{s.text}\n\n" if isinstance(s.node, DEFINITIONS) else s.text for s in statements]
-    return "\n".join(parts).replace("\n" * 5, "\n" * 3).strip() + "\n"
+    return "\n".join(parts).replace("\n" * 5, "\n" * 3).strip()

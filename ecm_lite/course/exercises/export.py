@@ -37,7 +37,7 @@ def write_my_ecm(path: str = "my_ecm.py") -> None:
         owner = f"yours, from {answer}" if answer else "the course's solution"
         parts = ", has_parts=True" if exercise.has_parts else ""
         code = _fitted_in(name, statements_of(source), taken)
-        sections.append(f"# {name}: {owner}.\n{code}\n\n{name} = with_arrays({name}{parts})")
+        sections.append(f"# {name}: {owner}.\n{code}\n\n\n{name} = with_arrays({name}{parts})")
     program = "\n\n\n".join(each.strip() for each in [*sections, tail]) + "\n"
 
     is_current = Path(path).is_file() and Path(path).read_bytes() == program.encode()
@@ -66,5 +66,5 @@ def _fitted_in(name: str, statements: list[Statement], taken: dict[str, str]) ->
         taken |= names
         return joined(new)
     # Two lessons may each have a `helper`. Inside a function, this one hides no other.
-    body = indent(f"{joined(statements)}\nreturn {name}", "    ")
+    body = indent(f"{joined(statements)}\n\nreturn {name}", "    ")
     return f"def make_{name}():\n{body}\n\n\n{name} = make_{name}()"

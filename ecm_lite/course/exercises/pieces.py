@@ -3,7 +3,7 @@
 import linecache
 import re
 from collections.abc import Iterator
-from functools import wraps
+from functools import partial, wraps
 from types import FunctionType
 from typing import Any
 
@@ -12,7 +12,7 @@ from IPython import get_ipython
 from ecm_lite._compat.saved_answers import saved_answers
 from ecm_lite.course.exercises.answers import Answer, keep, kept
 from ecm_lite.course.exercises.boundary import EndlessLoop, loop_limit, quietly
-from ecm_lite.course.exercises.excerpts import excerpts
+from ecm_lite.course.exercises.excerpts import excerpt
 from ecm_lite.course.exercises.exercise import PIECES, Function, all_exercises
 
 
@@ -21,41 +21,40 @@ def keep_from_notebook(attempt: Function) -> str:
     name, shell = attempt.__name__, get_ipython()
     if shell is None or _is_from_course(attempt):
         return ""
-    sources = excerpts(name, shell.history_manager.input_hist_parsed)
-    for source in sources:
-        if _if_correct(name, Answer(source, "this notebook")):
-            try:
-                keep(name, source)
-            except OSError as error:
-                return f"But it could not be kept in this folder: {error.strerror}."
-            return ""
-    if sources and name in PIECES:
+    source = excerpt(name, shell.history_manager.input_hist_parsed, partial(_if_correct, name))
+    if not source:  # it was not typed into a cell
+        return ""
+    if not _if_correct(name, source):
         return (
-            "But it could not be kept for lesson 07, because it fails when it runs alone. Put all "
-            "that it uses in this cell, and run the cell again."
+            "But it could not be kept for later lessons, because it fails when it runs alone. Put "
+            "all that it uses in this cell, and run the cell again."
         )
+    try:
+        keep(name, source)
+    except OSError as error:
+        return f"But it could not be kept in this folder: {error.strerror}."
     return ""
 
 
-def _if_correct(name: str, answer: Answer) -> Function | None:
+def _if_correct(name: str, source: str) -> Function | None:
     """Run an answer's program, and give its function if that passes the check."""
     file = f"<your {name}>"
-    names = {"__name__": "__main__", **_pieces_used(name, answer.source)}
     try:
+        names = {"__name__": "__main__", **_pieces_used(name, source)}
         with quietly(), loop_limit():
-            exec(compile(answer.source, file, "exec"), names)
+            exec(compile(source, file, "exec"), names)
     except (Exception, SystemExit, EndlessLoop):
         return None
     function = names.get(name)
     if not callable(function) or not all_exercises()[name].accepts(function):
         return None
-    linecache.cache[file] = (0, None, answer.source.splitlines(True), file)  # for tracebacks
+    linecache.cache[file] = (0, None, source.splitlines(True), file)  # for tracebacks
     return function
 
 
 def _pieces_used(name: str, source: str) -> dict[str, Any]:
     """Give the earlier pieces that a program names: the student's where there are any."""
-    earlier = PIECES[: PIECES.index(name)] if name in PIECES else ()
+    earlier = PIECES[: PIECES.index(name)] if name in PIECES else PIECES
     used = {}
     for each in earlier:
         if re.search(rf"\b{each}\b", source):
@@ -74,13 +73,13 @@ def _ours(name: str) -> Function:
 def _candidates(name: str) -> Iterator[Answer]:
     if answer := kept(name):
         yield answer
-    yield from saved_answers(name)
+    yield from saved_answers(name, partial(_if_correct, name))
 
 
 def latest_pass(name: str) -> tuple[Answer, Function] | None:
     """Find the student's answer to an exercise, and make sure that it still passes."""
     for answer in _candidates(name):
-        if function := _if_correct(name, answer):
+        if function := _if_correct(name, answer.source):
             return answer, function
     return None
 

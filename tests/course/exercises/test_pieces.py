@@ -64,6 +64,14 @@ def test_an_answer_is_kept_with_what_it_used_when_it_passed(lesson, cells):
     assert "array([0.75, 0.25])" in said
 
 
+def test_trials_on_the_way_are_not_kept(lesson):
+    cells = "A = []\nA.append(1)\ninverse = lambda d: A[0] / d", "trial = 2\ninverse(trial)"
+    lesson("04.ipynb", *cells, WEIGHTS + CHECK)
+    kept = Path(".ecm-answers/neighbour_weights.json").read_text()
+    assert "A.append(1)" in kept
+    assert "trial" not in kept
+
+
 def test_the_latest_pass_wins_and_a_later_failure_loses_nothing(lesson):
     for name in ("a.ipynb", "z.ipynb", "m.ipynb"):
         lesson(name, "inverse = np.reciprocal", WEIGHTS + CHECK)
@@ -73,7 +81,7 @@ def test_the_latest_pass_wins_and_a_later_failure_loses_nothing(lesson):
 
 def test_an_answer_that_cannot_run_alone_is_told_so_at_its_check(lesson):
     said = lesson("04.ipynb", "globals()['inverse'] = np.reciprocal", WEIGHTS + CHECK)
-    assert "could not be kept for lesson 07" in said
+    assert "could not be kept for later lessons" in said
 
 
 def test_our_piece_is_never_called_the_students_however_often_a_cell_runs(lesson):
@@ -121,7 +129,7 @@ def test_a_notebook_in_a_subfolder_keeps_its_answers_in_the_course(lesson, tmp_p
     os.chdir("old")
     lesson("04.ipynb", "inverse = np.reciprocal", WEIGHTS + CHECK)
     kept = json.loads((tmp_path / ".ecm-answers/neighbour_weights.json").read_text())
-    assert kept["source"] == f"import numpy as np\ninverse = np.reciprocal\n\n\n{WEIGHTS}"
+    assert kept["source"] == f"import numpy as np\ninverse = np.reciprocal\n\n\n{WEIGHTS}".strip()
 
 
 def test_answers_that_are_only_in_saved_notebooks_count_newest_first(lesson, capsys):
