@@ -7,6 +7,7 @@ from traceback import walk_tb
 from types import CodeType
 from typing import Any
 
+from ecm_lite.course.exercises.answers import kept
 from ecm_lite.course.exercises.boundary import EndlessLoop
 from ecm_lite.course.exercises.comparing import Raised, same, written
 from ecm_lite.course.exercises.exercise import PIECES, Case, Exercise, Function, all_exercises
@@ -32,12 +33,16 @@ def check(attempt: Function) -> None:
     """
     found = all_exercises().get(getattr(attempt, "__name__", ""))
     if found is None:
-        print("Pass check the function itself, under the name that the lesson gave it.")
+        print(
+            "Write your answer with `def` and the lesson's name for it, and pass check that name."
+        )
         return
     reply = feedback(found, attempt)
     print(reply)
     if reply.startswith("Correct") and (trouble := keep_from_notebook(attempt)):
         print(trouble)
+    if reply.startswith(("Not yet", "Nearly")) and (earlier := kept(found.name)):
+        print(f"Your earlier answer is still kept. It is from {earlier}.")
 
 
 def feedback(exercise: Exercise, attempt: Function) -> str:
@@ -103,13 +108,14 @@ def _hint(exercise: Exercise, attempt: Function, answers: list[Any]) -> str:
         for reply, function in replies.items():
             if _agree(exercise, answers, function):
                 return f"{opening} {reply}"
-    data = [
-        name for name, value in used.items() if not (callable(value) or inspect.ismodule(value))
-    ]
-    if data:
-        listed = " and ".join(f"`{name}`" for name in data)
-        return f"Not yet. It reads {listed} from the notebook. Check that you meant that."
+    if own := [f"`{name}`" for name, value in used.items() if not _is_imported(value)]:
+        return f"Not yet. It reads {' and '.join(own)} from the notebook. The fault may be there."
     return "Not yet."
+
+
+def _is_imported(value: Any) -> bool:
+    is_library_code = callable(value) and getattr(value, "__module__", "") != "__main__"
+    return is_library_code or inspect.ismodule(value)
 
 
 def _agree(exercise: Exercise, answers: list[Any], function: Function) -> bool:

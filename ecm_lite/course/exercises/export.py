@@ -1,5 +1,6 @@
 """Write a student's pieces to one plain file, which runs without the course."""
 
+import builtins
 import inspect
 from pathlib import Path
 from textwrap import indent
@@ -29,7 +30,7 @@ def write_my_ecm(path: str = "my_ecm.py") -> None:
     answers = {name: found[0] for name in PIECES if (found := latest_pass(name))}
     head, tail = TEMPLATE.read_text(encoding="utf-8").split("# The pieces go here.\n")
     taken = {name: each.text for each in statements_of(head + tail) for name in each.sets}
-    taken |= dict.fromkeys([*PIECES, "as_array", "with_arrays"], "")
+    taken |= dict.fromkeys([*PIECES, "as_array", "with_arrays", *dir(builtins)], "")
     sections = [head.strip(), inspect.getsource(as_array), inspect.getsource(with_arrays)]
     for name in PIECES:
         exercise, answer = all_exercises()[name], answers.get(name)

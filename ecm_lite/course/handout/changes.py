@@ -13,7 +13,7 @@ TITLE = "# What changed\n\nThe newest update is first. You may delete this page.
 
 
 def added(name: str) -> str:
-    """Describe a file that the folder did not have before."""
+    """Describe a file that the folder did not have."""
     return f"### {_link(name)}\n\nThis is new.\n"
 
 
@@ -25,7 +25,7 @@ def replaced(name: str, old: bytes, new: bytes) -> str:
 
 def put_beside(name: str, newer: str, old: bytes, new: bytes) -> str:
     """Describe a newer version that stands beside the student's own."""
-    words = f"Your copy is not changed. The newer version is {_link(newer)}."
+    words = f"Your copy is not changed. The newer version is {_link(newer)}. Keep your answers."
     return f"### {_link(name)}\n\n{words}{_difference(name, old, new, 'your copy')}"
 
 

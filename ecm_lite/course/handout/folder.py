@@ -48,7 +48,7 @@ def chosen_files(source: Path, lessons: Sequence[str]) -> dict[str, Path]:
 def update(folder: Path, record: Record) -> dict[str, list[str]]:
     """Write what a folder lacks or has out of date. Return the file names, by what was done.
 
-    Each file is written whole, under a name that depends only on its content. So a run that is
+    Each file is written in one step, and takes the place of an untouched copy. So a run that is
     stopped leaves no half file, and two runs at once write the same files.
     """
     source = Path(record.source or SHIPPED_LESSONS)
@@ -60,7 +60,7 @@ def update(folder: Path, record: Record) -> dict[str, list[str]]:
         write_over(folder / ".pytest.ini", PYTEST_SETTINGS)
     write_over(folder / RECORD, record.as_bytes())  # first, so that its choices outlast a crash
     names, done = {*files, *(path.name for path in folder.iterdir())}, defaultdict(list)
-    is_first_time, news = not record.given, []
+    news = []
     try:
         for name, original in files.items():
             path, given = folder / name, record.given.get(name, [])
@@ -73,8 +73,6 @@ def update(folder: Path, record: Record) -> dict[str, list[str]]:
             elif not old:
                 write_over(path, new)
                 done["copied"].append(name)
-                if not given and not is_first_time:
-                    news.append(changes.added(name))
             elif fingerprint(old) in [*given, fingerprint(new)]:
                 write_over(path, new)
                 done["updated"].append(name)
@@ -83,7 +81,7 @@ def update(folder: Path, record: Record) -> dict[str, list[str]]:
             elif fingerprint(new) in given:
                 done["kept"].append(name)
             else:
-                newer = _write_beside(path, new)
+                newer = _write_beside(path, new, [*given, fingerprint(new)])
                 done["beside"].append(newer)
                 news.append(changes.put_beside(name, newer, old, new))
             if fingerprint(new) not in given:
@@ -92,6 +90,7 @@ def update(folder: Path, record: Record) -> dict[str, list[str]]:
                 done["with solutions"].append(name)
     finally:
         if news:
+            news += map(changes.added, done.get("copied", []))
             page = folder / changes.CHANGES
             before = page.read_text(encoding="utf-8", errors="replace") if page.exists() else ""
             write_over(page, changes.with_update(before, news).encode())
@@ -100,10 +99,10 @@ def update(folder: Path, record: Record) -> dict[str, list[str]]:
     return dict(done)
 
 
-def _write_beside(path: Path, content: bytes) -> str:
+def _write_beside(path: Path, content: bytes, untouched: list[str]) -> str:
     for n in count(1):
         beside = path.with_stem(f"{path.stem} (new)" + (f" ({n})" if n > 1 else ""))
-        if not beside.exists() or beside.read_bytes() == content:
+        if not beside.exists() or fingerprint(beside.read_bytes()) in untouched:
             break
     write_over(beside, content)
     return beside.name

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ecm_lite.course.handout.changes import CHANGES
 from ecm_lite.course.handout.folder import SHIPPED_LESSONS, course_around, update
-from ecm_lite.course.handout.record import DamagedRecord, Record
+from ecm_lite.course.handout.record import RECORD, DamagedRecord, Record
 
 LESSONS = sorted(SHIPPED_LESSONS.glob("*.ipynb"))
 HEADINGS = {
@@ -24,11 +24,12 @@ LAB_SETTINGS = Path(__file__).with_name("lab_settings")  # they open Markdown fi
 
 def hand_out(folder: Path, arguments: argparse.Namespace) -> str:
     """Bring a folder up to date, and say what was done."""
+    had_record = (folder / RECORD).exists()
     try:
         record = Record.of(folder)
-    except DamagedRecord as error:
+    except DamagedRecord:
         if arguments.solutions is None:
-            return str(error)
+            raise
         record = Record.from_lessons(folder)
     if arguments.solutions is not None:
         record.solutions = arguments.solutions
@@ -37,11 +38,14 @@ def hand_out(folder: Path, arguments: argparse.Namespace) -> str:
     elif record.source and not Path(record.source).is_dir():
         return f"Left {folder} as it is: its lessons came from {record.source}, which is not here."
     record.lessons = arguments.lessons or record.lessons
+    is_guessed = bool(record.given) and not had_record and not record.source
     done = update(folder, record)
     if arguments.solutions is None:  # worth saying only when it was asked for
         done.pop("with solutions", None)
     n_copied = sum(name.endswith(".ipynb") for name in done.get("copied", []))
     lists = ["\n  ".join([heading, *done[key]]) for key, heading in HEADINGS.items() if key in done]
+    if is_guessed:
+        lists.append(f"There was no {RECORD}. If your course uses --from, start again with it.")
     return "\n".join([f"Copied {n_copied} lessons to {folder}", *lists])
 
 
@@ -91,6 +95,10 @@ def main(argv: list[str] | None = None) -> None:
         if arguments.no_launch or not any(folder.glob("*.ipynb")):
             parser.exit(1, f"{report} Name a folder of your own, with free space.\n")
         report += " Its lessons open as they are, but you may not be able to save them."
+    except DamagedRecord as error:
+        report = str(error)
+        if arguments.no_launch:
+            parser.exit(1, f"{report}\n")
     except ValueError as error:
         parser.exit(1, f"{error}\n")
     except KeyboardInterrupt:

@@ -5,9 +5,11 @@ from pathlib import Path
 
 import nbformat
 import numpy as np
+import pandas as pd
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
 from nbformat.v4 import new_code_cell, new_notebook
+from sklearn.linear_model import LinearRegression
 from traitlets.config import Config
 
 from ecm_lite.course import show_progress, write_my_ecm, yours_or_ours
@@ -75,7 +77,9 @@ def test_trials_on_the_way_are_not_kept(lesson):
 def test_the_latest_pass_wins_and_a_later_failure_loses_nothing(lesson):
     for name in ("a.ipynb", "z.ipynb", "m.ipynb"):
         lesson(name, "inverse = np.reciprocal", WEIGHTS + CHECK)
-    assert "Not yet" in lesson("b.ipynb", "inverse = np.sqrt", WEIGHTS + CHECK)
+    said = lesson("b.ipynb", "inverse = lambda d: d", WEIGHTS + CHECK)
+    assert "Not yet. It reads `inverse`" in said
+    assert "still kept. It is from m.ipynb" in said
     assert "yours, from m.ipynb" in lesson("07.ipynb", "yours_or_ours('neighbour_weights')")
 
 
@@ -179,3 +183,18 @@ def test_the_file_keeps_two_helpers_of_one_name_apart_and_overwrites_nothing(les
     write_my_ecm()
     assert "Wrote my_ecm (2).py" in capsys.readouterr().out
     assert Path("my_ecm.py").read_text() == "# my changes"
+
+
+def test_the_file_works_on_a_careless_table_with_careless_pieces(lesson):
+    label = "def label_by_rank(e, c): return [sum(x > t for t in np.quantile(e, c)) for x in e]"
+    cut = """def projection_cut(positions, n, bucket):
+    held = pd.qcut(positions, n, labels=False) == bucket
+    return np.flatnonzero(~held), np.flatnonzero(held)"""
+    lesson("02.ipynb", label, "check(label_by_rank)")
+    lesson("04.ipynb", "from numpy import *\ninverse = lambda d: sum(1) / d", WEIGHTS + CHECK)
+    lesson("06.ipynb", "import pandas as pd", cut, "check(projection_cut)")
+    assert "3 of its 10" in lesson("07.ipynb", "write_my_ecm()")
+    X = pd.DataFrame({"a": [0, 0, 0, 1] * 8, "b": [0, 0, 1, 1] * 8})
+    assess = runpy.run_path("my_ecm.py")["assess"]
+    predictions, _ = assess(LinearRegression(), X, X[["a"]], X[["b", "a"]])
+    assert predictions == pytest.approx(X["a"])

@@ -150,17 +150,19 @@ def contents(folder):
     "damage",
     ["", "{}", "[]", "null", "\0", {"solutions": "no"}, {"given": {"a": 1}}, {"lessons": "02"}],
 )
-def test_a_damaged_record_hands_out_nothing_until_it_is_mended(start, tmp_path, damage):
+def test_a_damaged_record_hands_out_nothing_until_it_is_mended(start, tmp_path, capsys, damage):
     start("term", "--without-solutions", "--lessons", "02")
     record = tmp_path / "term" / RECORD
     is_text = isinstance(damage, str)
     record.write_text(damage if is_text else json.dumps(json.loads(record.read_text()) | damage))
     before = contents(record.parent)
-    assert "is damaged" in start("term")
+    with pytest.raises(SystemExit, match="1"):
+        start("term")
+    assert "is damaged" in capsys.readouterr().err
     assert contents(record.parent) == before
     assert "Copied 1 " in start("term", "--without-solutions", "--lessons", "02", "03")
     record.unlink()
-    assert "Copied 13 " in start("term")
+    assert re.search("Copied 13 .*There was no .ecm-course", start("term"), re.S)
     assert not any(map(has_solutions, contents(record.parent).values()))
 
 
@@ -190,6 +192,8 @@ def test_an_update_leaves_a_page_that_shows_what_changed(start, tmp_path):
     publish(tmp_path / "mine", "Third")
     start("term")
     assert page.read_text().index("+Third") < page.read_text().index("+Second")
+    [newer] = tmp_path.glob("term/02_b (*")
+    assert "Third" in newer.read_text()
 
 
 def test_starts_at_the_same_time_make_no_duplicates(start, tmp_path):
@@ -220,7 +224,6 @@ def test_a_stopped_start_is_finished_by_the_next(start, tmp_path, monkeypatch, s
     with pytest.raises(SystemExit, match="130"):
         start("term", *options)
     assert "Kept" not in start("term")
-    (tmp_path / "term/what-changed.md").unlink(missing_ok=True)
     assert contents(tmp_path / "term") == contents(tmp_path / "whole")
 
 
