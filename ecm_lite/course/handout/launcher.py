@@ -7,7 +7,9 @@ from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
-from ecm_lite.course.handout.folder import SHIPPED_LESSONS, Record, course_around, update
+from ecm_lite.course.handout.changes import CHANGES
+from ecm_lite.course.handout.folder import SHIPPED_LESSONS, course_around, update
+from ecm_lite.course.handout.record import RECORD, DamagedRecord, Record
 
 LESSONS = sorted(SHIPPED_LESSONS.glob("*.ipynb"))
 HEADINGS = {
@@ -15,12 +17,20 @@ HEADINGS = {
     "beside": "You had changed these, so yours are kept, and the newer versions are beside them:",
     "kept": "Kept your work in these. Rename one to get a fresh copy:",
     "with solutions": "These already had their solutions, which remain. Use a new folder for none:",
+    "news": "This page shows what changed:",
 }
+LAB_SETTINGS = Path(__file__).with_name("lab_settings")  # they open Markdown files rendered
 
 
 def hand_out(folder: Path, arguments: argparse.Namespace) -> str:
     """Bring a folder up to date, and say what was done."""
-    record = Record.of(folder)
+    had_record = (folder / RECORD).exists()
+    try:
+        record = Record.of(folder)
+    except DamagedRecord:
+        if arguments.solutions is None:
+            raise
+        record = Record.from_lessons(folder)
     if arguments.solutions is not None:
         record.solutions = arguments.solutions
     if arguments.source:
@@ -28,11 +38,14 @@ def hand_out(folder: Path, arguments: argparse.Namespace) -> str:
     elif record.source and not Path(record.source).is_dir():
         return f"Left {folder} as it is: its lessons came from {record.source}, which is not here."
     record.lessons = arguments.lessons or record.lessons
+    is_guessed = bool(record.given) and not had_record and not record.source
     done = update(folder, record)
     if arguments.solutions is None:  # worth saying only when it was asked for
         done.pop("with solutions", None)
     n_copied = sum(name.endswith(".ipynb") for name in done.get("copied", []))
     lists = ["\n  ".join([heading, *done[key]]) for key, heading in HEADINGS.items() if key in done]
+    if is_guessed:
+        lists.append(f"There was no {RECORD}. If your course uses --from, start again with it.")
     return "\n".join([f"Copied {n_copied} lessons to {folder}", *lists])
 
 
@@ -76,11 +89,21 @@ def main(argv: list[str] | None = None) -> None:
         Path(arguments.folder or course_around(Path.cwd()) or "ecm-course").expanduser().resolve()
     )
     try:
-        print(hand_out(folder, arguments), flush=True)
+        report = hand_out(folder, arguments)
     except OSError as error:
-        parser.exit(1, f"Cannot write to {folder}: {error.strerror}. Name a folder of your own.\n")
+        report = f"Cannot write to {folder}: {error.strerror}."
+        if arguments.no_launch or not any(folder.glob("*.ipynb")):
+            parser.exit(1, f"{report} Name a folder of your own, with free space.\n")
+        report += " Its lessons open as they are, but you may not be able to save them."
+    except DamagedRecord as error:
+        report = str(error)
+        if arguments.no_launch:
+            parser.exit(1, f"{report}\n")
     except ValueError as error:
         parser.exit(1, f"{error}\n")
+    except KeyboardInterrupt:
+        parser.exit(130, "Stopped. Run the same command to go on.\n")
+    print(report, flush=True)
     if not arguments.no_launch:
         if version("ipywidgets").startswith("7."):  # allowed for the sake of hosted notebooks
             parser.exit(1, "JupyterLab needs a newer ipywidgets. Run: pip install -U ipywidgets\n")
@@ -89,4 +112,10 @@ def main(argv: list[str] | None = None) -> None:
 
         os.chdir(folder)
         first = min((path.name for path in folder.glob("*.ipynb")), default=".")
-        jupyter_lab([first, f"--LabApp.default_url=/lab/tree/{first}", *argv[end + 1 :]])
+        if HEADINGS["news"] in report:
+            first = CHANGES
+        ours = [
+            f"--LabApp.default_url=/lab/tree/{first}",
+            f"--LabApp.app_settings_dir={LAB_SETTINGS}",
+        ]
+        jupyter_lab([first, *ours, *argv[end + 1 :]])
