@@ -13,7 +13,9 @@ from ecm_lite.evaluation.measures import skill
 from ecm_lite.evaluation.peers import PEERS
 
 NEIGHBOURS, LEAVES = (10, 25, 50), (1, 3, 8)
-SETTINGS = {name: NEIGHBOURS if "k" in f.__annotations__ else LEAVES for name, f in PEERS.items()}
+SETTINGS: dict[str, tuple[int, ...]] = {
+    name: NEIGHBOURS if "k" in peer.__annotations__ else LEAVES for name, peer in PEERS.items()
+}
 SETTINGS["gaussian_process"] = (3, 5, 10, 20, 40)
 
 
