@@ -6,6 +6,8 @@ from ecm_lite.course.exercises.answers import Answer, course_folder
 from ecm_lite.course.exercises.excerpts import excerpt, without_magics
 from ecm_lite.course.handout.versions import typed
 
+UNTOUCHED = '"""\n    return ...'  # an exercise as it was handed out
+
 
 def saved_answers(name: str, passes: Callable[[str], object]) -> Iterator[Answer]:
     """Yield what may be an answer, from the most recently saved notebook first."""
@@ -14,6 +16,6 @@ def saved_answers(name: str, passes: Callable[[str], object]) -> Iterator[Answer
         content = path.read_bytes()
         if f"def {name}(".encode() in content:
             code = [text for kind, text in typed(content) if kind == "code"]
-            cells = [without_magics(text) for text in code if "return ...  # your" not in text]
+            cells = [without_magics(text) for text in code if UNTOUCHED not in text]
             if source := excerpt(name, cells, passes):
                 yield Answer(source, path.name)

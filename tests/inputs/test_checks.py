@@ -130,7 +130,8 @@ class OffByOne(LinearRegression):
 
 def test_equal_errors_and_features_that_never_vary(make, data):
     X, y = data
-    assert set(make(OffByOne()).fit(X, X[:, 0]).assess(X)["level"]) == {"Trusted"}
+    unguarded = make(OffByOne(), guard=False)  # the guard looks at rows, and not at errors
+    assert set(unguarded.fit(X, X[:, 0]).assess(X)["level"]) == {"Trusted"}
     assert np.isfinite(make().fit(0 * X, y).assess(X)["risk"]).all()
 
 
