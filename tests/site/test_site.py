@@ -114,11 +114,16 @@ def test_a_page_loads_little_and_each_control_works_by_keyboard(visit, name):
     for explorer in explorers:
         for control in explorer.locator("input, select").all():
             assert control.get_attribute("aria-label")
-            seen = {shown(explorer)}
+            seen, start = {shown(explorer)}, control.input_value()
             for key in ("End", "Home"):
                 control.press(key)
                 seen.add(shown(explorer))
             assert len(seen) > 1, control.get_attribute("aria-label")
+            # Put it back, for at an extreme setting the next control may have nothing to change.
+            if control.get_attribute("max"):
+                control.fill(start)
+            else:
+                control.select_option(start)
 
 
 def live(lesson, settings):
