@@ -77,9 +77,8 @@ def test_10_the_race_on_other_seeds():
     assert (gain.abs() < 0.05).sum() >= 3  # "a small change either way is the usual fate"
     assert gain.max() > 0  # "on other splits it can do a little better"
     lead = by_split.rsub(by_split["all"], axis=0)
-    print(by_split.round(3))
     assert (lead["GP"] > 0).all()
-    assert (by_split["GP"] > by_split[["six", "seven"]].max(axis=1)).all()
+    assert (by_split["GP"] > by_split[["six", "seven"]].max(axis=1) + 0.1).all()
     assert (lead["no six"].abs() < 0.03).all()
     assert (lead["no challengers"] > 0.05).all()
 

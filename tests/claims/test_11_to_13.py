@@ -81,8 +81,11 @@ def test_12_risk_helps_with_detail_and_not_with_noise_on_other_seeds():
         errors, in_corner = np.stack([outcome(name, each) for each in strategies], axis=1)
         risk, distance, chance, committee = errors
         assert (in_corner[[0, 3]] > 2 * 0.16).all()
+        assert sum(in_corner[0] > 1.5 * np.maximum(in_corner[1], in_corner[2])) >= 5
+        assert (in_corner[3] > 2 * in_corner[2]).all()
         if name == "Detail":
             assert (np.maximum(risk, committee) < np.minimum(distance, chance)).all()
+            assert sum(np.maximum(risk, committee) < 0.6 * np.minimum(distance, chance)) == 5
         else:
             assert [sum(risk < distance), sum(risk < chance)] == [1, 1]
             assert sum(committee < distance) == 0

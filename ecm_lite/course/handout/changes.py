@@ -36,6 +36,7 @@ def with_update(page: str, entries: list[str]) -> str:
 
 
 def _link(name: str) -> str:
+    # Jupyter would read an escaped bracket as the start of a formula.
     text = re.sub(r"([^\w. ]|_)", r"\\\1", name).replace(r"\(", "&#40;").replace(r"\)", "&#41;")
     return f"[{text}]({quote(name)})"
 
