@@ -19,7 +19,7 @@ from ecm_lite.evaluation.regressors import make_regressor
 from ecm_lite.evaluation.tasks import task_splits
 
 OUT_OF_FOLD = ("residual_forest", "crepes_residuals", "mapie")
-SETTINGS = VARIANTS | {"slides": {"assessor": RandomForestClassifier(), "guard": False}}
+SETTINGS = VARIANTS | {"talk": {"assessor": RandomForestClassifier(), "guard": False}}
 table, targets = prepared("concrete")
 split = next(task_splits(table))
 X, y, queries = table[split.train], targets[split.train], table[split.test]

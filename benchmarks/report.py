@@ -1,4 +1,4 @@
-"""Print the tables of docs/results.md from the stored results."""
+"""Print the tables of docs/results.md and benchmarks/README.md from the stored results."""
 
 import pandas as pd
 from scipy import stats
@@ -129,7 +129,7 @@ def grid_tables() -> dict[str, str]:
         ("recommended", best_peer),
         ("ecm", best_peer),
         ("ecm", "baseline"),
-        ("slides", "baseline"),
+        ("talk", "baseline"),
         ("meta_random", "baseline"),
         ("features_projection", "baseline"),
         ("meta_projection", "meta_random"),

@@ -142,8 +142,8 @@ def _paint_curves(ax: Axes, rows: pd.DataFrame, methods: list[str]) -> None:
 def plot_by_task(panels: dict[str, pd.DataFrame], label: str) -> None:
     """Show the mean of each method's column in each task, and a dot for each data set's mean."""
     figure, axes = d.new_figure(*[(label, "")] * len(panels), height=3.5, sharey=True)
-    names = {"ecm": "ECM", "slides": "The talk's method", "baseline": "Baseline"}
-    colours = {"ecm": "#C9A0DC", "slides": "#7FCEB9", "baseline": d.GREY}
+    names = {"ecm": "ECM", "talk": "The talk's method", "baseline": "Baseline"}
+    colours = {"ecm": "#C9A0DC", "talk": "#7FCEB9", "baseline": d.GREY}
     for ax, (title, table) in zip(axes, panels.items(), strict=True):
         by_dataset = table.groupby(["task", "dataset"]).mean()
         step = 0.84 / table.shape[1]

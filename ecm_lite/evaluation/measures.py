@@ -107,7 +107,7 @@ def score(assessed: pd.DataFrame, y: Any, large: float) -> dict[str, float]:
     Returns
     -------
     dict
-        One row of the results table. `docs/results.md` describes the columns.
+        One row of the results table. `benchmarks/README.md` describes the columns.
 
     Examples
     --------

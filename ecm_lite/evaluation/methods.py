@@ -25,7 +25,7 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "features_projection": _FEATURES | {"guard": False},
     "baseline": _FEATURES | _RANDOM,
 }
-METHODS = ("recommended", "slides", *VARIANTS, *PEERS)
+METHODS = ("recommended", "talk", *VARIANTS, *PEERS)
 
 
 def run_methods(
@@ -69,7 +69,7 @@ def run_methods(
         if name in PEERS:
             risk = PEERS[name](given)
             assessed[name] = pd.DataFrame({"prediction": given.prediction, "risk": risk})
-        elif name == "slides":
+        elif name == "talk":
             assessed[name] = to_the_letter(ecm, queries)
         elif name == "recommended":
             assessed[name] = recommended(shared).fit(X, y).assess(queries)

@@ -22,7 +22,7 @@ from ecm_lite.meta_features import original_features
 
 RESULTS = load_results().query("method != 'recommended'")
 SKILL = side_by_side(RESULTS, "skill")
-THREE = RESULTS[RESULTS["method"].isin(["ecm", "slides", "baseline"])]
+THREE = RESULTS[RESULTS["method"].isin(["ecm", "talk", "baseline"])]
 TRUSTED, CAUTIONED, NOT_TRUSTED, WARNED = (
     side_by_side(THREE, f"mse_{key}") for key in ("trusted", "cautioned", "not_trusted", "warned")
 )
@@ -73,12 +73,12 @@ def test_08_claim_1_holds_and_the_baseline_passes_too():
     mild = by_task(above(WARNED, TRUSTED))
     assert (mild > 0.5).all(axis=None)
     assert (mild["ecm"] > 0.8).all()
-    assert (mild["slides"] < mild["ecm"]).all()
+    assert (mild["talk"] < mild["ecm"]).all()
     in_order = by_task(above(CAUTIONED, TRUSTED) * above(NOT_TRUSTED, CAUTIONED))
     assert (in_order < mild).all(axis=None)
 
 
-@pytest.mark.parametrize("method", ["ecm", "slides"])
+@pytest.mark.parametrize("method", ["ecm", "talk"])
 def test_08_claim_2_holds_in_a_minority(method):
     wins = above(TRUSTED["baseline"], TRUSTED[method]) * above(WARNED[method], WARNED["baseline"])
     assert (by_task(wins) < 0.4).all()
@@ -197,9 +197,9 @@ def test_08b_the_rivals():
     mean = SKILL.mean()
     assert mean.idxmax() == "gaussian_process"
     assert (mean[["residual_forest", "quantile_forest", "extra_trees_gap"]] > mean["ecm"]).all()
-    assert paired_difference(RESULTS, "gaussian_process", "slides").round(2)["difference"] == 0.19
+    assert paired_difference(RESULTS, "gaussian_process", "talk").round(2)["difference"] == 0.19
     assert paired_difference(RESULTS, "gaussian_process", "ecm").round(2)["difference"] == 0.14
-    for method in ("slides", "ecm", "baseline"):
+    for method in ("talk", "ecm", "baseline"):
         assert paired_difference(RESULTS, "gaussian_process", method)["low"] > 0.05
     for method in ("residual_forest", "quantile_forest", "extra_trees_gap"):
         assert paired_difference(RESULTS, method, "ecm")["low"] < 0

@@ -1,4 +1,4 @@
-"""What lesson 10, the README and docs/results.md say."""
+"""What lesson 10, the README, docs/results.md and benchmarks/README.md say."""
 
 import re
 from pathlib import Path
@@ -25,10 +25,11 @@ SKILL = side_by_side(RESULTS, "skill")
 
 
 def test_the_docs_quote_the_stored_grid():
-    page = (ROOT / "docs" / "results.md").read_text(encoding="utf-8")
-    assert [name for name, table in tables().items() if table not in page] == []
+    pages = [ROOT / "docs/results.md", ROOT / "benchmarks/README.md"]
+    text = "".join(page.read_text(encoding="utf-8") for page in pages)
+    assert [name for name, table in tables().items() if text.count(table) != 1] == []
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
-    for method in ("recommended", "gaussian_process", "ecm", "slides", "baseline"):
+    for method in ("recommended", "gaussian_process", "ecm", "talk", "baseline"):
         assert f"| {SKILL[method].mean():.2f} | {SKILL[method][:, 'forest'].mean():.2f} |" in readme
 
 

@@ -31,6 +31,7 @@ PAGES = [f"notebooks/{path.stem}.html" for path in LESSONS]
 OTHERS = [
     "README.html",
     "data/README.html",
+    "benchmarks/README.html",
     *(f"docs/{p.stem}.html" for p in ROOT.glob("docs/*.md")),
 ]
 LAPTOP = {"viewport": {"width": 1366, "height": 768}}
