@@ -17,7 +17,7 @@ from ecm_lite import meta_features as m
 from ecm_lite.course import cases, lesson03, maps, profiles
 from ecm_lite.course.exercises.checker import all_exercises
 from ecm_lite.course.machinery.drawing import codes_of
-from ecm_lite.course.toys import cloud_data, flats_data, look_around, small_forest
+from ecm_lite.course.toys import cloud_data, look_around, small_forest
 from ecm_lite.labels import error_thresholds, label_errors
 
 pytestmark = pytest.mark.long
@@ -95,7 +95,9 @@ def test_05_with_least_squares_m4_notices_the_glitches_too(seed):
 
 @seeds
 def test_03_units_matter_only_when_raw_and_the_regressors_neighbours_agree_better(seed):
-    X, rent = flats_data(seed)
+    random = np.random.default_rng(seed)
+    X = random.uniform([30, 0], [130, 3], size=(80, 2))
+    rent = 12 * X[:, 0] - 20 * X[:, 1] + random.normal(200, 40, len(X))
     in_km, in_m = lesson03.distance_weights(X, rent), lesson03.distance_weights(X * [1, 1000], rent)
 
     def spread(weights):

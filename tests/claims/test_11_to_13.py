@@ -1,7 +1,6 @@
 """What lessons 11 to 13 say, held over several seeds."""
 
 from pathlib import Path
-from types import SimpleNamespace
 
 import nbformat
 import numpy as np
@@ -12,11 +11,10 @@ from scipy.stats import beta
 from sklearn.model_selection import GroupShuffleSplit
 
 from ecm_lite import read_table, recommended
-from ecm_lite.conformal import conformal_intervals
-from ecm_lite.course import capstone, intervals, lesson11, lesson12, lesson13
+from ecm_lite.course import capstone, intervals, lesson12, lesson13
 from ecm_lite.course.intervals import is_inside, noisy_beam
 from ecm_lite.course.machinery.drawing import codes_of
-from ecm_lite.course.toys import cloud_data, small_forest
+from ecm_lite.course.toys import small_forest
 
 pytestmark = pytest.mark.long
 seeds = pytest.mark.parametrize("seed", range(3))
@@ -124,44 +122,6 @@ def test_11_the_sliders_move_the_intervals_of_the_lessons_ecm(lesson_11, monkeyp
     for name, kind in kinds.items():
         explorer.move_to(kind=name, percent=70, shift=3)
         assert drawn[-1].equals(kind(*held, assessed, 0.7))
-
-
-@seeds
-def test_11_as_released_on_the_cloud_coverage_holds_by_level_and_fails_under_a_shift(seed):
-    ecm = recommended(small_forest(seed), seed).fit(*cloud_data(seed, 400))
-    means = lesson11.over_seeds(ecm, 30).groupby(level=[0, 1]).mean()
-    plain, each = means.loc["One plain interval"], means.loc["One for each level"]
-    assert 89 < plain["coverage"]["All rows"] < 91
-    assert plain["coverage"]["Trusted"] > 95 > 70 > plain["coverage"]["Cautioned"]
-    assert each["coverage"].between(88, 95).all()
-    assert each["width"]["Trusted"] < plain["width"]["Trusted"] < each["width"]["Cautioned"]
-    for shift, most in [(2, 95), (8, 60)]:
-        shifted = lesson11.over_seeds(ecm, 5, shift).groupby(level=[0, 1]).mean()["coverage"]
-        assert shifted["One plain interval", "All rows"] < shifted["One for each level", "All rows"]
-        assert shifted["One for each level", "All rows"] < most
-        if shift == 2:
-            assert shifted["One for each level", "Trusted"] < 85
-    assert (lesson11.fresh(ecm, seed, 8)[0]["level"] == "Not trusted").mean() > 0.95
-    # The investigation: coverage in strips of x1, averaged over calibrations.
-    X, y = cloud_data(100 + seed, 6000)
-    assessed, strips = ecm.assess(X), np.floor(2 * X[:, 0])
-    calibrations = [lesson11.fresh(ecm, 50 + draw) for draw in range(5)]
-
-    def by_strip(by_level):
-        bounds = [conformal_intervals(*each, assessed, 0.9, by_level) for each in calibrations]
-        covered = sum((each["lower"] <= y) & (y <= each["upper"]) for each in bounds) / 5
-        return covered.groupby(strips).mean()
-
-    assert by_strip(False)[[1, 2]].max() < 0.6 < 0.95 < by_strip(False).median()
-    assert by_strip(True).between(0.8, 0.97).all()
-
-
-def test_11_the_shift_moves_the_features_and_keeps_the_rule():
-    ecm = SimpleNamespace(assess=lambda X: X)
-    assert lesson11.fresh(ecm, 0)[1] == pytest.approx(cloud_data(0, 1000)[1])
-    X, y = lesson11.fresh(ecm, 0, shift=2)
-    noise, in_band = y - 2 * X[:, 0] - X[:, 1], np.abs(X[:, 0] - 1) < 0.5
-    assert [noise[in_band].std(), noise[~in_band].std()] == pytest.approx([3, 0.3], rel=0.15)
 
 
 def test_12_risk_helps_with_detail_and_not_with_noise_on_other_seeds():

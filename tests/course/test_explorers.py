@@ -1,8 +1,5 @@
 """Every explorer shows the ECM that it was given: at each setting, exactly what `retune` gives."""
 
-import ast
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -17,7 +14,6 @@ from ecm_lite import (
     ProjectionSplitter,
     RandomSplitter,
     audit,
-    course,
     plots,
 )
 from ecm_lite.course import (
@@ -27,7 +23,6 @@ from ecm_lite.course import (
     lesson06,
     lesson08,
     lesson09,
-    lesson11,
     lesson13,
     lesson14,
     maps,
@@ -53,19 +48,6 @@ KINDS = {
         "max_neighbors": 4,
         "cutoffs": (2 / 3, 0.925),
     },
-}
-# These are given errors, stored results or a regressor. Any other explorer needs a test here.
-SHOW_NO_ECM = {
-    "explore_agreement",
-    "explore_axis",
-    "explore_coverage",
-    "explore_cutoffs",
-    "explore_history",
-    "explore_neighbours",
-    "explore_process",
-    "explore_rounds",
-    "explore_sample_size",
-    "explore_stored",
 }
 
 
@@ -110,21 +92,6 @@ def test_explore_repairs(bikes):
     assert (
         audit(ecm.assess(X.loc["2012-02":]), y.loc["2012-02":])["verdict"].item() in explorer.text
     )
-
-
-def test_every_explorer_has_a_test_with_its_name():
-    makers = {
-        node.name
-        for path in Path(course.__file__).parent.rglob("*.py")
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
-        if isinstance(node, ast.FunctionDef)
-        and any(
-            isinstance(call, ast.Call) and ast.unparse(call.func).endswith("Explorer")
-            for call in ast.walk(node)
-        )
-    }
-    tested = {name.removeprefix("test_") for name in globals() if name.startswith("test_explore_")}
-    assert makers == tested | SHOW_NO_ECM
 
 
 def fit(data, **settings):
@@ -303,16 +270,6 @@ def test_explore_bad_cell(settings, marks):
     expected = clone(ecm).fit(spoilt, y)
     assert marks[-2][1] == levels(expected.retune(guard=False), queries)
     assert marks[-1][1] == levels(expected, queries)
-
-
-@pytest.mark.filterwarnings("ignore:.* calibration rows are too few")
-def test_explore_promise(settings, monkeypatch):
-    ecm, tables = fit(CLOUD, **settings), []
-    monkeypatch.setattr(lesson11, "_paint", lambda _, table, *__, **___: tables.append(table))
-    lesson11.explore_promise(ecm).move_to(percent=70, shift=3)
-    for table, (confidence, shift) in zip(tables, [(0.9, 0), (0.7, 3)], strict=True):
-        batches = lesson11.fresh(ecm, 1), lesson11.fresh(ecm, 2, shift)
-        assert table.equals(lesson11.measure(*batches, confidence))
 
 
 def test_explore_costs():

@@ -322,8 +322,10 @@ def test_a_click_on_a_picture_moves_the_query(lab):
     from playwright.sync_api import expect
 
     code = (
-        "from ecm_lite.course import lesson03, toys\n"
-        "lesson03.explore_neighbours(*toys.flats_data())"
+        "import numpy as np\n"
+        "from ecm_lite.course import lesson03\n"
+        "X = np.random.default_rng(0).uniform([30, 0], [130, 3], size=(80, 2))\n"
+        "lesson03.explore_neighbours(X, 12 * X[:, 0])"
     )
     lab.run("click.ipynb", [nbformat.v4.new_code_cell(code)])
     cell = lab.output_of("explore_neighbours")
