@@ -8,7 +8,7 @@ import argparse
 from importlib import import_module
 from pathlib import Path
 
-PARTS = ["names", "lessons", "models", "handout", "marking"]  # the modules of tools/freezing
+PARTS = ["models", "handout", "marking"]  # the modules of tools/freezing
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -1,4 +1,4 @@
-"""A class whose first assignment is marked, but for some written answers."""
+"""A class whose first assignment is marked, but for some written answers, and in part overruled."""
 
 import csv
 import shutil
@@ -20,15 +20,19 @@ WRITTEN_MARKS = {
     ("student01", "written_2"): {"mark": "7.5"},
     ("student03", "written_1"): {"mark": "4", "comment": "Say why"},
 }
+OVERRULED = """student,question,mark,reason
+student02,test_investigation,5,Right method
+student03,adjustment,-10,Two days late
+"""
 # The feedback pages are left out, as every run of mark.py writes them again.
-KEPT = ["gradebook.db", "marks/*.csv", "release/**/*", "submitted/**/*", "autograded/**/*"]
+KEPT = ["gradebook.db", "release/**/*", "submitted/**/*", "autograded/**/*"]
+KEPT += ["marks/**/*.csv", "marks/*.json"]
 
 
 def copy_teaching(target: Path) -> None:
     """Copy what marking needs, and nothing of any class."""
     shutil.copytree(SHIPPED / "teaching/source", target / "source")
-    if (parts := SHIPPED / "teaching/marking").exists():  # d23c9a5 has no such folder
-        shutil.copytree(parts, target / "marking")
+    shutil.copytree(SHIPPED / "teaching/marking", target / "marking")
     for path in (SHIPPED / "teaching").glob("*.py"):
         shutil.copy(path, target)
 
@@ -71,5 +75,6 @@ def freeze(folder: Path) -> None:
             nbformat.write(_submission(teaching, n_answered), handed_in / f"{student}.ipynb")
         run(teaching, "mark.py", WEEK, handed_in)
         fill_in(teaching / "marks" / f"{WEEK}-written.csv", WRITTEN_MARKS)
+        (teaching / "marks" / f"{WEEK}-changes.csv").write_text(OVERRULED, encoding="utf-8")
         run(teaching, "mark.py", WEEK)
         write_zip(folder / "marked_class.zip", teaching, KEPT)
