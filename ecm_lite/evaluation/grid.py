@@ -17,6 +17,7 @@ from ecm_lite.evaluation.measures import score
 from ecm_lite.evaluation.methods import METHODS, run_methods
 from ecm_lite.evaluation.regressors import REGRESSORS, make_regressor
 from ecm_lite.evaluation.tasks import TASKS, Split, task_splits
+from ecm_lite.tables.writing import write_over
 
 RESULTS = SHIPPED / "data" / "results" / "uci.csv"
 KEY = ["dataset", "regressor", "task", "component", "fold", "method"]
@@ -74,10 +75,8 @@ def run_grid(
     finished = Parallel(n_jobs, return_as="generator_unordered")(jobs)
     for new_rows in tqdm(finished, total=len(jobs), unit="split"):
         rows += new_rows
-        # Written aside and then moved, so that an interruption never leaves half a table.
-        partial = output.with_suffix(".partial")
-        pd.DataFrame(rows).sort_values(KEY).to_csv(partial, index=False, float_format="%.5g")
-        partial.replace(output)
+        table = pd.DataFrame(rows).sort_values(KEY)
+        write_over(output, table.to_csv(index=False, float_format="%.5g").encode())
 
 
 def _record_versions(output: Path, resuming: bool) -> None:

@@ -22,13 +22,13 @@ class TextFile:
     """A file that pandas parses as often as it is asked. `sample` has its first filled rows."""
 
     def __init__(self, content: bytes) -> None:
-        text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+        text = decoded(content)
         if not text or "\0" in text or text.isspace():
             raise ValueError("The file is empty or not a table. Save it as CSV (UTF-8) or xlsx.")
         content = text.encode().replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         head = [line.decode() for line in islice(BytesIO(content), 25 * SAMPLE_ROWS)]
         lines = [line for line in head if line.strip() and not line.startswith("#")]
-        self.separator = _separator(lines[:SAMPLE_ROWS])
+        self.separator = separator_of(lines[:SAMPLE_ROWS])
         self.content = content.rstrip(f"\n{self.separator}".encode())  # however many empty rows
         self.n_lines = self.content.count(b"\n") + 1
         # Spaces before a cell are part of it, unless they would hide a quote.
@@ -93,8 +93,15 @@ def _split(lines: Iterable[str], separator: str) -> Any:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
-def _separator(lines: list[str]) -> str:
+def decoded(content: bytes) -> str:
+    """Read text in whichever encoding a spreadsheet program saved it."""
+    return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+
+
+def separator_of(lines: list[str]) -> str:
     """Choose the separator that splits the most lines into one same number of cells."""
+    if len(lines) == 1:  # a header alone has no line to agree with
+        return max(SEPARATORS, key=lines[0].count)
     if lines[1:] and not re.search("[,;|\t]", lines[0]) and all(map(is_number, lines[1:])):
         return ";"  # one column, whose commas are parts of its numbers
 

@@ -7,9 +7,9 @@ from itertools import islice
 from typing import Any
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
-import openpyxl
 import pandas as pd
 from lxml import etree
+from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils import coordinate_to_tuple, get_column_letter
 
 from ecm_lite.tables.layout import SAMPLE_ROWS, check_size
@@ -24,8 +24,10 @@ class Workbook:
         try:
             self._zip = ZipFile(BytesIO(content))
             check_size(sum(part.file_size for part in self._zip.infolist()) // 5)  # XML is wordy
-            book = openpyxl.load_workbook(BytesIO(content), read_only=True, data_only=True)
-            sheets = {each.title: each for each in book.worksheets if any(_filled(each))}
+            reader = ExcelReader(BytesIO(content), read_only=True, data_only=True)
+            reader.read()
+            parts = {each.name: link.target for each, link in reader.parser.find_sheets()}
+            sheets = {each.title: each for each in reader.wb.worksheets if any(_filled(each))}
         except (BadZipFile, KeyError, OSError, SyntaxError) as error:
             raise ValueError("This is no readable xlsx file. Save it as xlsx or CSV.") from error
         self.names = list(sheets)
@@ -35,7 +37,7 @@ class Workbook:
             note = f"Read the sheet {self.names[0]!r}. For one of {others}, pass sheet=."
             warnings.warn(note, stacklevel=2)
         sheet = sheets[name or self.names[0]]
-        self._part, self._rows = sheet._worksheet_path, dict(_filled(sheet))
+        self._part, self._rows = parts[sheet.title], dict(_filled(sheet))
         uncomputed = [each.decode() for each in re.findall(UNCOMPUTED, self._zip.read(self._part))]
         if uncomputed:
             warnings.warn(

@@ -1,8 +1,10 @@
-"""Save files whole, over nothing, and so that a spreadsheet shows text as text."""
+"""Save files whole, and so that a spreadsheet shows text as text."""
 
 import re
 import tempfile
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from io import BytesIO
 from itertools import count
 from os import PathLike
@@ -107,8 +109,7 @@ def write_new(path: str | PathLike[str], content: bytes) -> Path:
     path = Path(path).expanduser()
     if not path.parent.is_dir():
         raise FileNotFoundError(f"There is no folder {path.parent.absolute()}. Make it first.")
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".saving") as folder:
-        (whole := Path(folder, "whole")).write_bytes(content)
+    with _written_beside(path, content) as whole:
         for n in count(1):
             free = path.with_stem(f"{path.stem} ({n})") if n > 1 else path
             try:
@@ -117,3 +118,20 @@ def write_new(path: str | PathLike[str], content: bytes) -> Path:
                 continue
             break
         return whole.replace(free)
+
+
+def write_over(path: Path, content: bytes) -> None:
+    """Write a file in one step. If it already has this content, write nothing."""
+    if path.exists() and path.read_bytes() == content:
+        return
+    with _written_beside(path, content) as whole:
+        whole.replace(path)
+
+
+@contextmanager
+def _written_beside(path: Path, content: bytes) -> Iterator[Path]:
+    """Give a finished file to move into place, so that an interruption leaves no half file."""
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".saving") as folder:
+        whole = Path(folder, "whole")
+        whole.write_bytes(content)
+        yield whole

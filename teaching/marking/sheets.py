@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from bs4 import UnicodeDammit
+
+from ecm_lite.tables.text import decoded, separator_of
 
 Row = dict[str, str]
 
@@ -19,8 +20,9 @@ def read_rows(path: Path) -> list[Row]:
         return pd.read_excel(book, dtype=str, keep_default_na=False).to_dict("records")
     if not path.exists():
         return []
-    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"]).unicode_markup
-    separator = max(",;\t", key=(text or "").partition("\n")[0].count)
+    text = decoded(path.read_bytes())
+    header = text.partition("\n")[0]  # the other lines may be parts of a student's answer
+    separator = separator_of([header])
     return list(csv.DictReader(StringIO(text, newline=""), delimiter=separator, restval=""))
 
 

@@ -132,7 +132,7 @@ def _replaying(draw: Callable[..., str], axes: list[Axes]) -> Callable[..., str]
 def _stack(explorer: Explorer) -> None:
     phone.stack(explorer.figure, phone.EXPLORER_PANEL_INCHES)
     if explorer.fixed_axes:
-        explorer._freeze()
+        explorer.freeze()
     explorer.forget()
 
 

@@ -7,7 +7,8 @@ from dataclasses import asdict, dataclass
 from datetime import datetime
 from pathlib import Path
 
-from ecm_lite.course.handout.folder import course_around, write_over
+from ecm_lite.course.handout.folder import course_around
+from ecm_lite.tables.writing import write_over
 
 FOLDER = ".ecm-answers"
 

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from ecm_lite.course.handout import changes
 from ecm_lite.course.handout.record import RECORD, RELEASED, Record
 from ecm_lite.course.handout.versions import fingerprint, has_solutions, prepared, typed
 from ecm_lite.datasets import SHIPPED
+from ecm_lite.tables.writing import write_over
 
 SHIPPED_LESSONS = SHIPPED / "notebooks"
 EXTRAS = {
@@ -106,13 +106,3 @@ def _write_beside(path: Path, content: bytes, untouched: list[str]) -> str:
             break
     write_over(beside, content)
     return beside.name
-
-
-def write_over(path: Path, content: bytes) -> None:
-    """Write a file in one step. If it already has this content, write nothing."""
-    if path.exists() and path.read_bytes() == content:
-        return
-    with TemporaryDirectory(dir=path.parent, prefix=".saving") as folder:
-        whole = Path(folder, "whole")
-        whole.write_bytes(content)
-        whole.replace(path)

@@ -81,7 +81,7 @@ class Explorer(widgets.VBox):
         self.image, self.status = Picture(), widgets.HTML()
         row = widgets.HBox(list(controls.values()), layout={"flex_flow": "row wrap"})
         if fixed_axes:
-            self._freeze()
+            self.freeze()
         self._clicks = clicks or {}
         self.pointer = self._new_pointer() if clicks else None
         picture = self.pointer.over(self.image) if self.pointer else self.image
@@ -121,7 +121,8 @@ class Explorer(widgets.VBox):
                 values[name] = nearest_step(self.controls[name], value)
         self.move_to(**values)
 
-    def _freeze(self) -> None:
+    def freeze(self) -> None:
+        """Fix the layout and the limits, and keep the figure as the background of every move."""
         for ax in self.figure.axes:
             ax.set_title(ax.get_title() or " ")  # leaves room for a headline
         self.canvas.draw()

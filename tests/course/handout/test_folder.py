@@ -249,7 +249,7 @@ def test_jupyterlab_opens_on_a_full_disk(start, tmp_path, monkeypatch, capsys, h
     if has_update:
         publish(tmp_path / "mine", "Second")
     opened = []
-    monkeypatch.setattr("ecm_lite.course.handout.folder.TemporaryDirectory", full)
+    monkeypatch.setattr("tempfile.TemporaryDirectory", full)
     monkeypatch.setattr("ecm_lite.course.handout.launcher.version", lambda name: "8")
     monkeypatch.setattr("jupyterlab.labapp.main", opened.extend)
     main(["start", "term"])
