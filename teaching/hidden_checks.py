@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from copy import deepcopy
+from functools import partial
 from numbers import Real
 from types import FrameType
 from typing import Any
@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 from IPython.display import display
 
-from ecm_lite.course.exercises.comparing import same, written
+from ecm_lite.course.exercises.comparing import Raised, same, written
+from ecm_lite.course.exercises.trials import run_case
 
 # Small cases come first, so that the one in the feedback can be worked by hand.
 SIZES = [n for n in (1, 2, 3, 4, 5, 6, 7, 9, 12, 20) for _ in range(20)] + [37, 60]
@@ -80,11 +81,10 @@ def _try(
     random, is_changed = np.random.default_rng(seed), False
     for size in sizes:
         case = draw(random, size)
-        arguments, expected = deepcopy(case), reference(*case)
-        try:
-            answer = _without_the_package(function, arguments)
-        except Exception as error:
-            fault = f"failed with {error!r}"
+        answer, arguments = run_case(partial(_without_the_package, function), case)
+        expected = reference(*case)
+        if isinstance(answer, Raised):
+            fault = f"failed with {answer.error!r}"
         else:
             is_changed = is_changed or not same(arguments, case)
             if same(answer, expected):
@@ -106,7 +106,7 @@ def check_number(answer: Any, expected: float) -> None:
         raise AssertionError(f"{answer} is not the number asked for.")
 
 
-def _without_the_package(function: Callable, arguments: tuple) -> Any:
+def _without_the_package(function: Callable, *arguments: Any) -> Any:
     # Watching calls, unlike patching names, also catches a function imported earlier.
     modules = set()
 

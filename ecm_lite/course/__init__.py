@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from ecm_lite._lazy import on_first_use
+from ecm_lite.course.outdated import advise_after_errors
 
 if TYPE_CHECKING:
     from ecm_lite.course.exercises.checker import check
@@ -32,3 +33,4 @@ __getattr__, __dir__ = on_first_use(
     write_my_ecm="exercises.export",
     yours_or_ours="exercises.pieces",
 )
+advise_after_errors()

@@ -8,12 +8,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from sklearn.base import clone
-from sklearn.linear_model import HuberRegressor, LinearRegression
-from sklearn.neighbors import KNeighborsRegressor
-from sklearn.tree import DecisionTreeRegressor
 
 from ecm_lite.course.machinery import drawing as d
-from ecm_lite.course.toys import look_around, small_forest
+from ecm_lite.course.toys import look_around
 from ecm_lite.meta_features import SIX, meta_feature_table
 
 CODES = ["M1", "M2", "M3", "M4", "M5", "M6"]
@@ -34,41 +31,6 @@ class Case:
     x: np.ndarray = field(default_factory=EVEN.copy)
 
 
-def _every(n: int, x: np.ndarray) -> np.ndarray:
-    return np.arange(len(x)) % n == 0
-
-
-def _released(mean: Callable[..., np.ndarray], *rest: Any) -> Case:
-    return Case(lambda x, r: mean(x, r) + r.normal(0, 0.15, len(x)), *rest)
-
-
-# Lessons write out their own cases. Those of the first release ask for these by name.
-_BY_NAME = [
-    _released(lambda x, _: x, small_forest(), 5.6, "M1", "M4", EVEN[np.abs(EVEN - 6) > 2.5]),
-    _released(
-        lambda x, _: 4.0 * (x > 6.01), KNeighborsRegressor(weights="distance"), 6, "M2", "M3"
-    ),
-    _released(lambda x, _: 0.3 * x + 3 * (np.abs(x - 7) < 0.6), HuberRegressor(), 7, "M3", "M2"),
-    _released(
-        lambda x, _: 0.3 * x + (x > 5) * (3 * _every(2, x) - 1.5),
-        LinearRegression(),
-        7.6,
-        "M4",
-        "M3",
-    ),
-    _released(
-        lambda x, _: 0.3 * x + (x > 5) * 3 * _every(5, x), HuberRegressor(), 7.62, "M5", "M4"
-    ),
-    _released(
-        lambda x, r: 0.3 * x + (x > 5) * r.normal(0, 1.5, len(x)),
-        DecisionTreeRegressor(),
-        8,
-        "M6",
-        "M4",
-    ),
-]
-
-
 def run_case(case: Case, seed: int = 0) -> tuple[pd.DataFrame, Any, np.ndarray, np.ndarray]:
     """Return the meta-features and error at both queries, the model, y and the neighbours."""
     random = np.random.default_rng(seed)
@@ -82,9 +44,8 @@ def run_case(case: Case, seed: int = 0) -> tuple[pd.DataFrame, Any, np.ndarray, 
     return table, model, y, found
 
 
-def plot_case(code: Case | str) -> None:
+def plot_case(case: Case) -> None:
     """Show a calm query and one in trouble, and what two meta-features say about each."""
-    case = code if isinstance(code, Case) else _BY_NAME[CODES.index(code)]
     code = case.caught_by
     table, model, y, found = run_case(case)
     figure, (left, right) = d.new_figure(

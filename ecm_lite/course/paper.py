@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
-from IPython.core.inputtransformer2 import TransformerManager
+
+from ecm_lite.course.cells import parsed
 
 PLACEHOLDER = "YOUR ANSWER HERE"
 UNFINISHED = "raise NotImplementedError()"
@@ -47,15 +48,6 @@ class Paper:
     def code(self) -> list[str]:
         """The student's code cells."""
         return [source for kind, source in self.cells if kind == "code"]
-
-
-def parsed(source: str) -> ast.Module | None:
-    """Parse a cell as Jupyter would, or give None if it has a syntax error."""
-    source = re.sub(r"\A\s*%%(time|capture)\b.*", "", source)  # these two still run their code
-    try:
-        return ast.parse(TransformerManager().transform_cell(source))
-    except (SyntaxError, ValueError):
-        return None
 
 
 def is_stub(statement: ast.stmt) -> bool:

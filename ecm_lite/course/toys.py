@@ -34,13 +34,6 @@ def gap_data(gap: float = 3, noise: float = 1, seed: int = 0) -> tuple[np.ndarra
     return x.reshape(-1, 1), true_line(x) + random.normal(0, noise, len(x))
 
 
-def flats_data(seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
-    """Draw 80 flats: area (m²) and distance to the station (km). The rent follows the area."""
-    random = np.random.default_rng(seed)
-    X = random.uniform([30, 0], [130, 3], size=(80, 2))
-    return X, 12 * X[:, 0] - 20 * X[:, 1] + random.normal(200, 40, len(X))
-
-
 def cloud_data(seed: int = 0, n_rows: int = 200) -> tuple[np.ndarray, np.ndarray]:
     """Draw a tilted cloud of 2-D points, whose target is noisy in the band 0.5 < x1 < 1.5."""
     random = np.random.default_rng(seed)

@@ -7,7 +7,8 @@ from typing import Any
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from ecm_lite.course.paper import UNFINISHED, Paper, is_stub, parsed, read_paper
+from ecm_lite.course.cells import parsed
+from ecm_lite.course.paper import UNFINISHED, Paper, is_stub, read_paper
 
 DEFINITIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
 NOT_RUN = "last_check"

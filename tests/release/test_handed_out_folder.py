@@ -1,8 +1,11 @@
 """A folder that a release handed out, with a student's answers in it, carries on today."""
 
 import json
+import os
 import re
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import nbformat
@@ -14,6 +17,17 @@ from ecm_lite.course.handout.launcher import LESSONS, main
 
 ARCHIVES = sorted(Path(__file__).parent.glob("*/handout.zip"))
 RECORD = ".ecm-course.json"
+# Run cells in a new IPython, as a restarted kernel would. For each, give its error and its prints.
+KERNEL = """
+import contextlib, io, json, sys
+from IPython.core.interactiveshell import InteractiveShell
+shell, results = InteractiveShell.instance(xmode="Minimal"), []
+for cell in json.load(sys.stdin):
+    with contextlib.redirect_stdout(io.StringIO()) as said:
+        error = shell.run_cell(cell).error_in_exec
+    results.append([type(error).__name__ if error else "", said.getvalue()])
+print(json.dumps(results))
+"""
 
 
 @pytest.fixture(params=ARCHIVES, ids=lambda path: path.parent.name)
@@ -23,7 +37,7 @@ def folder(request, tmp_path):
 
 
 def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+    return {path.name: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def work_in(folder):
@@ -43,6 +57,8 @@ def test_an_update_loses_nothing_and_brings_every_lesson_of_today(folder):
     after = contents(folder)
     assert work_in(folder) == work
     assert set(before) <= set(after)
+    answers = [path.name for path in folder.glob(".ecm-answers/*")]
+    assert [after[name] for name in answers] == [before[name] for name in answers]
     for name, given in json.loads(before[RECORD])["given"].items():
         assert set(given) <= set(json.loads(after[RECORD])["given"][name])
     for lesson in LESSONS:
@@ -83,3 +99,56 @@ def test_its_answers_count_in_lesson_07(folder, monkeypatch, capsys):
     capsys.readouterr()
     yours_or_ours(*wanted)
     assert re.findall(r"(\w+): yours, from", capsys.readouterr().out) == wanted != []
+
+
+def run_cells(folder, cells):
+    settings = {"input": json.dumps(cells), "text": True, "cwd": folder}
+    settings["env"] = os.environ | {"IPYTHONDIR": str(folder / ".ipython")}
+    return json.loads(subprocess.check_output([sys.executable, "-c", KERNEL], **settings))
+
+
+def test_kept_answers_count_without_their_notebooks(tmp_path, monkeypatch, capsys):
+    shutil.unpack_archive(Path(__file__).parent / "8b14f0e/handout.zip", tmp_path)
+    for path in tmp_path.glob("*.ipynb"):
+        path.unlink()
+    names = [path.stem for path in tmp_path.glob(".ecm-answers/*.json")]
+    monkeypatch.chdir(tmp_path)
+    yours_or_ours(*names)
+    said = capsys.readouterr().out
+    assert re.findall(r"(\w+): yours, from 0.*, where it passed on", said) == names != []
+
+
+def test_a_new_folder_loads_no_migration_of_answers(tmp_path):
+    for _ in range(2):
+        main(["start", str(tmp_path / "new"), "--no-launch"])
+    cell = "import sys, ecm_lite.course as c; c.yours_or_ours('nearest'); print(*sys.modules)"
+    [(error, said)] = run_cells(tmp_path / "new", [cell])
+    assert not error
+    assert "ecm_lite._stored.answers" not in said.split()
+
+
+@pytest.mark.slow
+def test_each_old_import_and_check_works_or_says_to_start_again(folder):
+    notebooks = [nbformat.read(path, 4) for path in sorted(folder.glob("*.ipynb"))]
+    code = [[cell for cell in each.cells if cell.cell_type == "code"] for each in notebooks]
+    imports = [cells[0].source for cells in code]
+    exercises = [cell.source for cells in code for cell in cells if "exercise" in cell.metadata]
+    for error, said in run_cells(folder, imports + exercises):
+        is_lost = bool(error) or "Write your answer with" in said
+        assert ("run `ecm-lite start`" in said) == is_lost, said
+
+
+def test_only_what_is_missing_from_the_package_gets_the_advice(tmp_path):
+    gone = [
+        "from ecm_lite.course import check, lesson11, show_source",
+        "from ecm_lite.course.toys import flats_data",
+        "from ecm_lite.course.checker import check",
+        "from ecm_lite.course import cases; cases.plot_gone()",
+        "cases.plot_case('M2')",
+        "import ecm_lite.course; ecm_lite.course.lesson11",
+        "ecm_lite.course.yours_or_ours('m6')",
+        "def m6(targets): return ...\necm_lite.course.check(m6)",
+    ]
+    other = ["import numpy; numpy.gone", "from numpy import gone", "'text'.gone", "1 / 0", "def ("]
+    advised = ["run `ecm-lite start`" in said for _, said in run_cells(tmp_path, gone + other)]
+    assert advised == [True] * len(gone) + [False] * len(other)

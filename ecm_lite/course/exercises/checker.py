@@ -2,7 +2,6 @@
 
 import dis
 import inspect
-from copy import deepcopy
 from traceback import walk_tb
 from types import CodeType
 from typing import Any
@@ -12,6 +11,7 @@ from ecm_lite.course.exercises.boundary import EndlessLoop
 from ecm_lite.course.exercises.comparing import Raised, same, written
 from ecm_lite.course.exercises.exercise import PIECES, Case, Exercise, Function, all_exercises
 from ecm_lite.course.exercises.pieces import keep_from_notebook
+from ecm_lite.course.outdated import ADVICE
 
 
 def check(attempt: Function) -> None:
@@ -36,6 +36,7 @@ def check(attempt: Function) -> None:
         print(
             "Write your answer with `def` and the lesson's name for it, and pass check that name."
         )
+        print(ADVICE)
         return
     reply = feedback(found, attempt)
     print(reply)
@@ -81,7 +82,7 @@ def _example(exercise: Exercise, attempt: Function, answers: list[Any]) -> str:
     wrong = [each for each in trials if not same(*each[1:])]
     case, answer, expected = (clearly_wrong or wrong or trials)[0]
     if exercise.tidy is not Exercise.tidy:  # show it as it came back
-        answer = exercise.raw_outcome(attempt, deepcopy(case))
+        answer = exercise.trial(attempt, case).answer
     if isinstance(answer, Raised):
         got = f"raised {answer.error!r}{_inside(exercise, answer)}"
     else:

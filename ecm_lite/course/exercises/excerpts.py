@@ -6,9 +6,8 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from IPython.core.inputtransformer2 import TransformerManager
+from ecm_lite.course.cells import top_level
 
-RUNS_ITS_CODE = ("time", "capture")  # magics whose code defines names in the notebook
 DEFINITIONS = ast.FunctionDef | ast.ClassDef
 IMPORTS = ast.Import | ast.ImportFrom
 
@@ -55,22 +54,14 @@ def _globals_inside(table: symtable.SymbolTable) -> Iterator[str]:
 
 
 def statements_of(cell: str) -> list[Statement]:
-    """Split a cell, whose magics IPython has already turned into calls. A broken cell has none."""
-    found = []
+    """Split a cell into its statements. A broken cell has none."""
+    found: list[Statement] = []
     try:
-        for node in ast.parse(cell).body:
-            match node:
-                case ast.Expr(
-                    ast.Call(
-                        ast.Attribute(attr="run_cell_magic" | "run_line_magic"),
-                        [ast.Constant(magic), *_, ast.Constant(str(code))],
-                    )
-                ) if magic in RUNS_ITS_CODE:
-                    found += statements_of(without_magics(code))
-                case ast.Import() | ast.ImportFrom():
-                    found += _single_imports(node)
-                case _:
-                    found.append(Statement(node, _text_of(node, cell)))
+        for node, code in top_level(cell):
+            if isinstance(node, IMPORTS):
+                found += _single_imports(node)
+            else:
+                found.append(Statement(node, _text_of(node, code)))
     except (SyntaxError, ValueError):
         return []
     return found
@@ -85,11 +76,6 @@ def _single_imports(node: ast.Import | ast.ImportFrom) -> Iterator[Statement]:
     for alias in aliases:
         node.names = [alias]
         yield Statement(node, ast.unparse(node))
-
-
-def without_magics(cell: str) -> str:
-    """Turn a cell as it was typed into plain Python."""
-    return TransformerManager().transform_cell(cell)
 
 
 def _text_of(node: ast.stmt, cell: str) -> str:

@@ -3,7 +3,6 @@
 import inspect
 import pkgutil
 from collections.abc import Callable, Sequence
-from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import import_module
@@ -11,8 +10,9 @@ from typing import Any, get_origin
 
 import numpy as np
 
-from ecm_lite.course.exercises.boundary import EndlessLoop, loop_limit, quietly, with_arrays
+from ecm_lite.course.exercises.boundary import loop_limit, quietly, with_arrays
 from ecm_lite.course.exercises.comparing import Raised, is_unchanged, same, unfit_for_later, written
+from ecm_lite.course.exercises.trials import Trial, run_case
 
 Function = Callable[..., Any]
 Case = tuple[Any, ...]
@@ -41,8 +41,6 @@ class Exercise:
         An answer may be rounded to this many decimals, or more, unless it is one of the `PIECES`.
     tidy : function
         Applied to both answers before they are compared, for an order that is left free.
-    retired : bool
-        Whether only the lessons of an earlier release set it.
     """
 
     solution: Function
@@ -52,7 +50,6 @@ class Exercise:
     conventions: dict[str, Function] = field(default_factory=dict)
     decimals: int = 2
     tidy: Function = lambda answer: answer
-    retired: bool = False
 
     def __call__(self, *arguments: Any) -> Any:
         return self.solution(*arguments)
@@ -97,19 +94,20 @@ class Exercise:
 
     def outcome(self, function: Function, case: Case) -> Any:
         """Call a function on a copy of a case."""
-        answer = self.raw_outcome(function, deepcopy(case))
+        answer = self.trial(function, case).answer
         try:
             return self.tidy(answer)
         except (TypeError, ValueError):
             return answer
 
-    def raw_outcome(self, function: Function, arguments: Case) -> Any:
-        """Give what a function returns, or what it raises."""
-        try:
+    def trial(self, function: Function, case: Case) -> Trial:
+        """Run one case without its prints, and stop a loop that does not end."""
+
+        def guarded(*arguments: Any) -> Any:
             with quietly(), loop_limit():
                 return self.called(function)(*arguments)
-        except (Exception, SystemExit, EndlessLoop) as error:  # any slip deserves a reply
-            return Raised(error)
+
+        return run_case(guarded, case)
 
     def accepts(self, attempt: Function) -> bool:
         """Say whether an attempt will work wherever the course uses it."""
@@ -130,8 +128,7 @@ class Exercise:
         """Say why an attempt with the right values would still do harm, if it would."""
         names = inspect.signature(self.solution).parameters
         for case, expected in zip(self.cases, self.expected, strict=True):
-            arguments = deepcopy(case)
-            answer = self.raw_outcome(attempt, arguments)
+            answer, arguments = self.trial(attempt, case)
             for name, before, after in zip(names, case, arguments, strict=True):
                 if not is_unchanged(before, after):
                     return f"it changes its argument `{name}`. Work on a copy."
@@ -148,10 +145,9 @@ def exercise(**parts: Any) -> Callable[[Function], Exercise]:
 
 
 def all_exercises() -> dict[str, Exercise]:
-    """Collect the exercises of every lesson and release, by name."""
+    """Collect the exercises of every lesson, by name."""
     package = import_module("ecm_lite.course.exercises")
     modules = [f"{package.__name__}.{each.name}" for each in pkgutil.iter_modules(package.__path__)]
-    modules.append("ecm_lite._compat.exercises")
     return {
         name: value
         for module in modules

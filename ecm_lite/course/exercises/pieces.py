@@ -9,11 +9,12 @@ from typing import Any
 
 from IPython import get_ipython
 
-from ecm_lite._compat.saved_answers import saved_answers
-from ecm_lite.course.exercises.answers import Answer, keep, kept
+from ecm_lite.course.exercises.answers import Answer, course_folder, keep, kept
 from ecm_lite.course.exercises.boundary import EndlessLoop, loop_limit, quietly
 from ecm_lite.course.exercises.excerpts import excerpt
 from ecm_lite.course.exercises.exercise import PIECES, Function, all_exercises
+from ecm_lite.course.handout.record import may_have_unkept_answers
+from ecm_lite.course.outdated import ADVICE
 
 
 def keep_from_notebook(attempt: Function) -> str:
@@ -73,7 +74,13 @@ def _ours(name: str) -> Function:
 def _candidates(name: str) -> Iterator[Answer]:
     if answer := kept(name):
         yield answer
-    yield from saved_answers(name, partial(_if_correct, name))
+    folder = course_folder()
+    if may_have_unkept_answers(folder):
+        from ecm_lite._stored.answers import notebooks_with
+
+        for notebook, cells in notebooks_with(name, folder):
+            if source := excerpt(name, cells, partial(_if_correct, name)):
+                yield Answer(source, notebook)
 
 
 def latest_pass(name: str) -> tuple[Answer, Function] | None:
@@ -100,10 +107,10 @@ def yours_or_ours(*wanted: str | Function) -> Any:
 
     Examples
     --------
-    >>> def m6(targets):
+    >>> def widest_gap(x):
     ...     return ...
-    >>> m6 = yours_or_ours(m6)
-    m6: ours stands in, as yours is not solved yet.
+    >>> widest_gap = yours_or_ours(widest_gap)
+    widest_gap: ours stands in, as yours is not solved yet.
     """
     chosen = [_choose(each) for each in wanted]
     return chosen if len(chosen) > 1 else chosen[0]
@@ -112,7 +119,9 @@ def yours_or_ours(*wanted: str | Function) -> Any:
 def _choose(wanted: str | Function) -> Function:
     name = wanted if isinstance(wanted, str) else getattr(wanted, "__name__", "")
     if name not in all_exercises():
-        raise ValueError(f"No exercise is called {name!r}. Use the name that the lesson gave it.")
+        raise ValueError(
+            f"No exercise is called {name!r}. Use the name that the lesson gave it. {ADVICE}"
+        )
     if callable(wanted) and not _is_from_course(wanted) and all_exercises()[name].accepts(wanted):
         owner, function = "yours, from this notebook", wanted
     elif found := latest_pass(name):

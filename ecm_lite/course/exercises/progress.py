@@ -23,8 +23,8 @@ def show_progress() -> None:
     --------
     >>> show_progress()  # doctest: +SKIP
     """
-    current = {name: each for name, each in all_exercises().items() if not each.retired}
-    solved = {name for name in current if latest_pass(name)}
+    exercises = all_exercises()
+    solved = {name for name in exercises if latest_pass(name)}
     lit = [box for box, names in PIECES_OF_BOX.items() if solved.issuperset(names)]
     counts = {
         box: f"yours: {len(solved.intersection(names))} of {len(names)}"
@@ -33,9 +33,9 @@ def show_progress() -> None:
     draw_pipeline(lit, counts, "A step is lit when all its pieces are yours.")
 
     lessons = defaultdict(list)
-    for name, exercise in current.items():
+    for name, exercise in exercises.items():
         lesson = exercise.solution.__module__.rpartition("lesson")[2]
         lessons[lesson].append(f"[{'x' if name in solved else ' '}] {name}")
-    print(f"You have solved {len(solved)} of {len(current)} exercises.")
+    print(f"You have solved {len(solved)} of {len(exercises)} exercises.")
     for lesson, marks in sorted(lessons.items()):
         print(f"{lesson:<4}", *marks, sep="  ")

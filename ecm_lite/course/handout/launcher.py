@@ -3,7 +3,6 @@
 import argparse
 import os
 import sys
-from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
@@ -47,13 +46,6 @@ def hand_out(folder: Path, arguments: argparse.Namespace) -> str:
     if is_guessed:
         lists.append(f"There was no {RECORD}. If your course uses --from, start again with it.")
     return "\n".join([f"Copied {n_copied} lessons to {folder}", *lists])
-
-
-def copy_lessons(folder: Path, solutions: bool = True) -> list[str]:
-    """Bring a folder up to date, and return the names of the lessons that it already had."""
-    had = [lesson.name for lesson in LESSONS if (folder / lesson.name).exists()]
-    update(folder, replace(Record.of(folder), solutions=solutions))
-    return had
 
 
 def main(argv: list[str] | None = None) -> None:

@@ -24,6 +24,7 @@ class Record:
     source: str = ""  # an instructor's own folder
     lessons: list[str] = field(default_factory=lambda: ["all"])
     given: dict[str, list[str]] = field(default_factory=dict)
+    keeps_answers: bool = False  # true if every answer here was kept when it passed its check
 
     @classmethod
     def of(cls, folder: Path) -> "Record":
@@ -41,7 +42,7 @@ class Record:
                 "lessons": lessons,
                 "given": dict(given),
             } if all(map(_is_list_of_text, [lessons, *given.values()])):
-                return cls(solutions, source, lessons, given)
+                return cls(solutions, source, lessons, given, stored.get("keeps_answers") is True)
         raise DamagedRecord(
             f"{folder / RECORD} is damaged, so nothing was copied or updated. To mend it, start "
             "once with --without-solutions or --with-solutions, and with the --from and --lessons "
@@ -53,11 +54,20 @@ class Record:
         """Make a record that hands out solutions only if every lesson here already has them."""
         present = [(folder / name).read_bytes() for name in RELEASED if (folder / name).is_file()]
         given = {name: [*each] for name, each in RELEASED.items()} if present else {}
-        return cls(solutions=all(map(has_solutions, present)), given=given)
+        is_new = not any(folder.glob("*.ipynb"))
+        return cls(solutions=all(map(has_solutions, present)), given=given, keeps_answers=is_new)
 
     def as_bytes(self) -> bytes:
         """Give the file's content."""
         return json.dumps(asdict(self), indent=1).encode()
+
+
+def may_have_unkept_answers(folder: Path) -> bool:
+    """Say whether a folder's notebooks may be older than the keeping of answers."""
+    try:
+        return not ((folder / RECORD).exists() and Record.of(folder).keeps_answers)
+    except (DamagedRecord, OSError):
+        return True
 
 
 def _is_list_of_text(value: Any) -> bool:

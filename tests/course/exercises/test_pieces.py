@@ -121,10 +121,12 @@ def test_a_damaged_answer_gives_way_to_ours(lesson, content):
 
 
 def test_the_stored_form_of_an_answer(lesson):
-    stored = {"source": "def m2(f, p): return abs(f - p).mean()", "where": "a", "when": "noon"}
+    source = "def share_warned(levels): return (levels != 'Trusted').mean()"
+    stored = {"source": source, "where": "a", "when": "noon"}
     Path(".ecm-answers").mkdir()
-    Path(".ecm-answers/m2.json").write_text(json.dumps(stored))
-    assert "m2: yours, from a, where it passed on noon." in lesson("b", "yours_or_ours('m2')")
+    Path(".ecm-answers/share_warned.json").write_text(json.dumps(stored))
+    said = lesson("b", "yours_or_ours('share_warned')")
+    assert "share_warned: yours, from a, where it passed on noon." in said
 
 
 def test_a_notebook_in_a_subfolder_keeps_its_answers_in_the_course(lesson, tmp_path):
@@ -141,18 +143,18 @@ def test_answers_that_are_only_in_saved_notebooks_count_newest_first(lesson, cap
         nbformat.write(new_notebook(cells=[new_code_cell(each) for each in cells]), name)
         os.utime(name, (time, time))
 
-    cells = "import numpy as np", "gaps = lambda f, p: np.abs(f - p)", "raise SystemExit"
-    answer = "def m2(f, p): return gaps(f, p).mean()\n%timeit m2(1, 2)"
+    cells = "import numpy as np", "warned = lambda v: np.array(v) != 'Trusted'", "raise SystemExit"
+    answer = "def share_warned(v): return warned(v).mean()\n%timeit share_warned([1])"
     save("04_old.ipynb", 1, *cells, answer)
     save("Lesson 4.ipynb", 2, *cells, answer)
-    save("05_mine.ipynb", 3, "def m6(y): return 7")
-    Path("06_damaged.ipynb").write_text("{ def m4(")
-    m6 = yours_or_ours("m2", "m6", "m4")[1]
-    assert m6(np.array([1, 3])) == 2
+    save("05_mine.ipynb", 3, "def widest_gap(x): return 7")
+    Path("06_damaged.ipynb").write_text("{ def nearest(")
+    widest_gap = yours_or_ours("share_warned", "widest_gap", "nearest")[1]
+    assert widest_gap(np.array([1, 3, 4])) == (1, 3)
     assert capsys.readouterr().out.splitlines() == [
-        "m2: yours, from Lesson 4.ipynb.",
-        "m6: ours stands in, as yours in 05_mine.ipynb fails its check when run alone.",
-        "m4: ours stands in, as yours is not solved yet.",
+        "share_warned: yours, from Lesson 4.ipynb.",
+        "widest_gap: ours stands in, as yours in 05_mine.ipynb fails its check when run alone.",
+        "nearest: ours stands in, as yours is not solved yet.",
     ]
 
 

@@ -77,7 +77,7 @@ def test_saving_drops_widget_views_from_lessons_only(source, kept):
 def test_the_save_hook_loads_no_heavy_library():
     config = json.loads((ROOT / "ecm_lite/course/handout/saving.json").read_text())
     [module] = config["ServerApp"]["jpserver_extensions"]
-    code = f"import sys, {module}, ecm_lite.course.saving; print(*sys.modules)"
+    code = f"import sys, {module}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert module in loaded
     assert not {"numpy", "pandas", "sklearn"} & set(loaded)

@@ -1,0 +1,1 @@
+"""Migrations of what users stored with earlier releases. Loaded only when such data is opened."""

@@ -1,3 +1,0 @@
-"""A released import path. The code is in `ecm_lite.course.handout.saving`."""
-
-from ecm_lite.course.handout.saving import *  # noqa: F403
