@@ -13,7 +13,13 @@ copyright = "2026, the ecm-lite authors"
 extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
 extensions += ["downloads", "formulas", "pictures", "web_text"]
 root_doc = "docs/index"
-include_patterns = ["README.md", "data/README.md", "benchmarks/README.md", "docs/*.md", "notebooks/*"]
+include_patterns = [
+    "README.md",
+    "data/README.md",
+    "benchmarks/README.md",
+    "docs/*.md",
+    "notebooks/*",
+]
 
 nb_execution_mode = "off"  # the stored outputs are tested by nbval
 myst_enable_extensions = ["colon_fence", "dollarmath"]

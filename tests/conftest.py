@@ -21,6 +21,8 @@ settings.load_profile("quick")
 
 threadpool_limits(1)  # for libraries that were loaded before the root's conftest.py
 
+TEACHING = Path(__file__).parents[1] / "teaching"  # its notebooks are in the slow run
+
 # A long file that starts last leaves one core idle. The site and the slides record their frames
 # on every core, so they run together, and before the marking, whose cells have a time limit.
 START_FIRST = [
@@ -30,7 +32,6 @@ START_FIRST = [
     "course/handout/test_launcher.py",
     "teaching/test_assignments.py",
     "notebooks/test_reruns.py",
-    "release/test_released_lessons.py",
 ]
 
 # Tests that need all 28 cuts pass splitter=None.
@@ -51,7 +52,7 @@ def pytest_configure(config):
 def pytest_collection_modifyitems(items):
     add_control_movers(items)
     for item in items:
-        if item.get_closest_marker("long"):
+        if item.get_closest_marker("long") or item.path.is_relative_to(TEACHING):
             item.add_marker("slow")
     places = {Path(__file__).parent / name: place for place, name in enumerate(START_FIRST)}
     items.sort(key=lambda item: places.get(item.path, len(places)))

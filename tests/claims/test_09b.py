@@ -16,6 +16,7 @@ from ecm_lite import EmpiricalConfidenceRegressor
 from ecm_lite.course import lesson09b
 from ecm_lite.course.toys import gap_data, small_forest, true_line
 
+pytestmark = pytest.mark.slow
 NOTEBOOK = Path(__file__).parents[2] / "notebooks/09b_gaussian_process.ipynb"
 SEEDS = range(10, 18)
 seeds = pytest.mark.parametrize("seed", SEEDS)

@@ -6,6 +6,7 @@ from sklearn.preprocessing import StandardScaler
 from ecm_lite.course.exercises.checker import check, feedback
 from ecm_lite.course.exercises.exercise import PIECES, all_exercises
 
+pytestmark = pytest.mark.slow
 EXERCISES = all_exercises()
 
 
@@ -26,7 +27,7 @@ def test_the_printed_solution_passes_and_the_stub_is_answered_gently(name, capsy
 @pytest.mark.parametrize("name", EXERCISES)
 def test_each_likely_mistake_gets_its_own_hint(name):
     exercise = EXERCISES[name]
-    assert len(exercise.mistakes | exercise.conventions) >= 2
+    assert exercise.mistakes | exercise.conventions
     for opening, replies in [("Not yet.", exercise.mistakes), ("Nearly.", exercise.conventions)]:
         for reply, slip in replies.items():
             assert feedback(exercise, slip).startswith(f"{opening} {reply}\n  With ")

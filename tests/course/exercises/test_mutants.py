@@ -9,6 +9,7 @@ import pytest
 from ecm_lite.course.exercises.checker import all_exercises
 from ecm_lite.course.exercises.comparing import same
 
+pytestmark = pytest.mark.slow
 EXERCISES = all_exercises()
 FAMILIES = [
     (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.Pow),
