@@ -1,7 +1,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.preprocessing import StandardScaler
 
 from ecm_lite.course.exercises.checker import check, feedback
 from ecm_lite.course.exercises.exercise import PIECES, all_exercises
@@ -70,14 +69,10 @@ K = 3
         ("share_warned", lambda levels: "many", "gave 'many'"),
         ("share_warned", lambda levels: [1, [2]], "gave [1, [2]]"),
         ("share_warned", lambda: 0, "raised TypeError"),
-        ("cutoff_for", lambda e, t: np.searchsorted(e, t, side="right") / len(e), "Not yet.\n"),
         ("scale_like", lambda X, rows: (rows - X.mean(0)) / np.maximum(X.std(0), 1), "Not yet."),
-        ("m2", lambda f, fitted: 7 / 3, "Not yet.\n"),
-        ("m6", lambda y: ((y - y.mean()) ** 2).sum() / (K - 1), "reads `K` from the notebook"),
-        ("share_caught", lambda v, b: np.mean((v > 0) == (b > 0)), "Not yet.\n"),
+        ("share_warned", lambda v: (v != "Trusted").sum() / K, "reads `K` from the notebook"),
         ("mse_of_safest", lambda errors, risk, n: np.mean(errors[:n] ** 2), "Not yet."),
-        ("standardise", lambda X, q: (q - X.mean(0)) / pd.DataFrame(X).std(), "ddof"),
-        ("standardise", lambda X, q: StandardScaler().fit(X).transform([q]), "only the shape"),
+        ("share_warned", lambda levels: [np.mean(levels != "Trusted")], "only the shape"),
         ("share_of_wins", lambda a, b: np.mean(a[:, 1] > b[:, 1]), "the Warned MSE only"),
     ],
 )
@@ -86,14 +81,14 @@ def test_other_attempts_get_a_true_reply_and_never_raise(name, attempt, reply):
 
 
 def test_the_smallest_failing_case_is_shown_and_the_cases_cannot_be_spoilt(capsys):
-    def wrong_from_five(prediction, fitted):
-        answer, fitted[:] = np.abs(prediction - fitted).mean(), 0
+    def wrong_from_five(levels):
+        answer, levels[:] = np.mean(levels != "Trusted"), ""
         print("debugging")
-        return answer + (len(fitted) >= 5)
+        return answer + (len(levels) >= 5)
 
-    reply = feedback(EXERCISES["m2"], wrong_from_five)
-    assert reply.splitlines()[1].count(",") == 5
-    assert feedback(EXERCISES["m2"], wrong_from_five) == reply
+    reply = feedback(EXERCISES["share_warned"], wrong_from_five)
+    assert reply.splitlines()[1].count(",") == 4
+    assert feedback(EXERCISES["share_warned"], wrong_from_five) == reply
     assert capsys.readouterr().out == ""
 
 
