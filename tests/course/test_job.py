@@ -10,6 +10,7 @@ from ecm_lite import read_sheet
 from ecm_lite.course.job import Job, Rule
 
 pytestmark = [
+    pytest.mark.slow,
     pytest.mark.usefixtures("quick_jobs"),
     pytest.mark.filterwarnings("ignore:Only .* rehearsed errors", "ignore:.* code for missing"),
 ]

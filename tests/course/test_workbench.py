@@ -14,7 +14,7 @@ from ecm_lite.datasets import SHIPPED
 from ecm_lite.labels import LEVELS
 
 NAME, CELL = r"<b>$\price$</b>", "=<b>$x$</b>"
-pytestmark = pytest.mark.usefixtures("quick_jobs")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("quick_jobs")]
 
 
 def upload(picker, name, text):

@@ -62,6 +62,7 @@ def test_repeats_are_dropped_before_splitting():
     assert len(grid.prepared("wine")[1]) == 1599 - 240
 
 
+@pytest.mark.slow
 def test_nothing_is_fitted_on_test_rows(data):
     """A wild test row would move any scaler or threshold that had seen it."""
     X, y = data
@@ -85,6 +86,7 @@ def test_the_grid_passes_on_only_the_training_targets(monkeypatch):
         np.testing.assert_array_equal(given, expected)
 
 
+@pytest.mark.slow
 def test_methods_share_fits_and_sharing_changes_nothing(data, monkeypatch):
     X, y = data
     svr, fits = make_regressor("svr"), []

@@ -9,6 +9,8 @@ from ecm_lite.course import Sandbox
 from ecm_lite.course.sandbox import challenges, editing
 from ecm_lite.course.sandbox.curves import measure
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def sandbox():
