@@ -33,7 +33,9 @@ def add_files(app: Sphinx, error: Exception | None) -> None:
         content = prepared(lesson, names=[], solutions=True)
         (app.outdir / "notebooks" / lesson.name).write_bytes(content)
     shutil.rmtree(app.outdir / "slides", ignore_errors=True)
-    build_slides.build(sorted(build_slides.DECKS.glob("*.ipynb")), app.outdir / "slides")
+    decks = sorted(build_slides.DECKS.glob("*.ipynb"))
+    recorded = [deck for deck in decks if deck.name.startswith(tuple(app.config.recorded))]
+    build_slides.build(recorded, app.outdir / "slides")
 
 
 def setup(app: Sphinx) -> None:

@@ -4,7 +4,6 @@ import re
 import shutil
 from base64 import b64decode
 from functools import cache
-from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
@@ -16,9 +15,14 @@ from sphinx.environment import BuildEnvironment
 
 
 @cache
-def runs(source: Path) -> dict[str, Run]:
-    """Run every lesson, and give the result under its page's name."""
-    found = run_all(sorted(source.glob("notebooks/*.ipynb")), for_phones=True)
+def runs(app: Sphinx) -> dict[str, Run]:
+    """Run the lessons that `recorded` names, and give each result under its page's name."""
+    lessons = [
+        path
+        for path in sorted(app.srcdir.glob("notebooks/*.ipynb"))
+        if path.name.startswith(tuple(app.config.recorded))
+    ]
+    found = run_all(lessons, for_phones=True)
     return {f"notebooks/{path.stem}": run for path, run in found.items()}
 
 
@@ -44,21 +48,35 @@ def put_stills(cell: NotebookNode, narrow: list[Picture], gallery: Gallery) -> N
     )
 
 
+def embed_attachments(cell: NotebookNode) -> None:
+    """Write a text cell's attached pictures into its text, because Sphinx cannot read them."""
+    for name, data in cell.pop("attachments", {}).items():
+        address = f"data:image/png;base64,{data['image/png']}"
+        cell.source = cell.source.replace(f"(attachment:{name})", f"({address})")
+
+
 def replace_pictures(app: Sphinx, name: str, source: list[str]) -> None:
-    """Put players and two-form pictures in place of a lesson's stored pictures."""
-    if app.env.doc2path(name).suffix == ".ipynb":
-        notebook, run = nbformat.reads(source[0], as_version=4), runs(app.srcdir)[name]
+    """Put players and two-form pictures in place of a recorded lesson's stored pictures."""
+    if app.env.doc2path(name).suffix != ".ipynb":
+        return
+    notebook = nbformat.reads(source[0], as_version=4)
+    if run := runs(app).get(name):
         put_players(notebook, run.recordings, gallery_of(app))
         for number, narrow in run.narrow.items():
             put_stills(notebook.cells[number], narrow, gallery_of(app))
-        source[0] = nbformat.writes(notebook)
+    else:
+        for cell in notebook.cells:
+            embed_attachments(cell)
+    source[0] = nbformat.writes(notebook)
 
 
 def borrow(app: Sphinx, name: str, source: list[str]) -> None:
     """Replace `<!-- explorer: notebooks/NAME -->` with that lesson's first explorer."""
 
     def first(found: re.Match[str]) -> str:
-        recordings = runs(app.srcdir)[found[1]].recordings
+        if found[1] not in runs(app):
+            return ""
+        recordings = runs(app)[found[1]].recordings
         return f"```{{raw}} html\n{publish(recordings[min(recordings)], gallery_of(app))}\n```"
 
     source[0] = re.sub(r"^<!-- explorer: (\S+) -->$", first, source[0], flags=re.M)
@@ -71,6 +89,8 @@ def start_afresh(app: Sphinx, environment: BuildEnvironment, *_: set[str]) -> se
 
 
 def setup(app: Sphinx) -> None:
+    # How the names of the lessons and decks to record begin. Every name begins with "".
+    app.add_config_value("recorded", [""], "env")
     app.config.html_static_path += map(str, PLAYER)
     app.add_js_file("player.js")
     app.add_css_file("player.css")

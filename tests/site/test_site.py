@@ -1,4 +1,8 @@
-"""The built site in Chromium, on a laptop and on a phone. Run it with: pytest -m browser"""
+"""The built site in Chromium, on a laptop and on a phone. Run it with: pytest -m browser
+
+Recording every frame takes minutes. So only a test marked `long` gets the whole site. The others
+get a site that has every page, but the frames of only a sample of the lessons and decks.
+"""
 
 import json
 import os
@@ -6,7 +10,7 @@ import re
 import subprocess
 import sys
 from base64 import b64decode
-from functools import partial
+from functools import cache, partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from io import BytesIO
 from pathlib import Path
@@ -27,7 +31,14 @@ ROOT = Path(__file__).parents[2]
 LESSONS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 REPOSITORY = "https://example.org/course"
 FRONT = "docs/index.html"
-PAGES = [f"notebooks/{path.stem}.html" for path in LESSONS]
+SAMPLE = ("01_", "02_", "06_", "1_")
+PAGES = [
+    pytest.param(
+        f"notebooks/{path.stem}.html",
+        marks=[] if path.name.startswith(SAMPLE) else pytest.mark.long,
+    )
+    for path in LESSONS
+]
 OTHERS = [
     "README.html",
     "data/README.html",
@@ -45,21 +56,38 @@ STICKING_OUT = """() => [...document.querySelectorAll("article *")].filter((each
 
 
 @pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("host") / "course"  # GitHub Pages serves it under a path too
-    command = [sys.executable, "-m", "sphinx", "-W", "-q", "-c", "docs", ".", folder]
-    subprocess.run(command, cwd=ROOT, check=True, env=os.environ | {"ECM_REPOSITORY": REPOSITORY})
+def build(tmp_path_factory):
+    @cache
+    def build(*options):
+        folder = tmp_path_factory.mktemp("host") / "course"  # GitHub Pages also adds a path
+        command = [sys.executable, "-m", "sphinx", "-W", "-q", *options, "-c", "docs", ".", folder]
+        environment = os.environ | {"ECM_REPOSITORY": REPOSITORY}
+        return folder, subprocess.run(command, cwd=ROOT, env=environment).returncode
+
+    return build
+
+
+@pytest.fixture
+def site(request, build):
+    is_whole = request.node.get_closest_marker("long")
+    folder, status = build() if is_whole else build(f"-Drecorded={','.join(SAMPLE)}")
+    assert status == 0, "the site did not build"
     return folder
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(params=["sample", pytest.param("whole", marks=pytest.mark.long)])
+def both_sites():
+    """Run a test on the sample, and again on the whole site."""
+
+
+@pytest.fixture
 def address(site):
     class Quiet(SimpleHTTPRequestHandler):
         def log_message(self, *_):
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=site.parent)) as server:
-        Thread(target=server.serve_forever, daemon=True).start()
+        Thread(target=partial(server.serve_forever, poll_interval=0.02), daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}/course/"
         server.shutdown()
 
@@ -260,9 +288,10 @@ def test_on_a_laptop_code_needs_no_scrolling(visit, name):
     assert page.locator("article pre").evaluate_all(too_wide) == []
 
 
-@pytest.mark.parametrize("name", PAGES)
-def test_a_page_says_nothing_that_is_true_only_in_a_notebook(site, name):
-    article = BeautifulSoup((site / name).read_text(encoding="utf-8"), "html.parser").article
+@pytest.mark.parametrize("lesson", LESSONS, ids=lambda path: path.stem)
+def test_a_page_says_nothing_that_is_true_only_in_a_notebook(site, both_sites, lesson):
+    page = site / "notebooks" / f"{lesson.stem}.html"
+    article = BeautifulSoup(page.read_text(encoding="utf-8"), "html.parser").article
     frames = " ".join(script.string for script in article("script"))
     for code in article.select(".cell_input"):
         code.decompose()
@@ -295,6 +324,7 @@ def test_the_front_page_has_a_key_and_leads_to_the_decks_and_the_repository(visi
     page.wait_for_function("window.Reveal?.isReady()")
 
 
+@pytest.mark.long
 def test_the_recorded_solutions_solve_the_sandboxs_challenges(visit):
     page = visit("notebooks/09_when_trusted_is_wrong.html")
     sandboxes = page.locator(".explorer", has=page.get_by_label("Drawing", exact=True)).all()
@@ -314,7 +344,7 @@ def test_a_page_offers_its_notebook(site, lesson):
         assert ours.cell_type == "markdown" or ours == theirs
 
 
-def test_the_site_holds_no_assignment_and_no_exam(site):
+def test_the_site_holds_no_assignment_and_no_exam(site, both_sites):
     [wheel] = site.glob("package/*.whl")
     texts = [p.read_bytes() for p in site.rglob("*") if p.is_file() and p.suffix != ".webp"]
     with ZipFile(wheel) as package:
@@ -328,6 +358,7 @@ def test_the_site_holds_no_assignment_and_no_exam(site):
     assert [each for each in sentences if each in everything] == []
 
 
+@pytest.mark.long
 @pytest.mark.skipif(sys.platform == "win32", reason="it pastes the commands for Linux and macOS")
 def test_the_students_page_leads_from_nothing_to_a_lesson_that_runs(visit, address, tmp_path):
     page = visit("notebooks/02_three_labels.html")
@@ -361,5 +392,14 @@ def test_formulas_need_no_script(visit):
     assert "\\" not in "".join(page.locator("math").all_text_contents())
 
 
+def test_the_api_page_shows_the_docstring_of_each_name_in_its_tables(site):
+    page = BeautifulSoup((site / "docs/api.html").read_text(encoding="utf-8"), "html.parser")
+    calls = [each.text for each in page.select("article td:first-child code")]
+    listed = {call.partition("(")[0].rpartition(".")[2] for call in calls}
+    described = {each.text for each in page.select("dt.sig .descname")}
+    assert listed ^ described == {"SIX"}  # a tuple, which has no docstring
+
+
+@pytest.mark.long
 def test_the_whole_site_is_small(site):
     assert sum(path.stat().st_size for path in site.rglob("*")) < 150_000_000

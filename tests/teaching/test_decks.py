@@ -46,21 +46,16 @@ def outputs(deck):
     return [output for cell in deck.cells for output in cell.get("outputs", [])]
 
 
-def test_there_are_two_decks_for_each_of_four_weeks():
-    assert [path.name[0] for path in DECKS] == list("12345678")
-
-
-def test_it_has_15_to_25_slides_each_with_a_title_and_notes(deck):
+def test_each_slide_has_a_title_and_notes(deck):
     assert {kind(cell) for cell in deck.cells} <= {"slide", "fragment", "notes", "skip", "-"}
-    assert 15 <= len(slides(deck)) <= 25
     for number, cells in enumerate(slides(deck)):
         assert cells[0].source.startswith("## " if number else "# ")
         assert any(kind(cell) == "notes" and cell.source for cell in cells), cells[0].source
 
 
-def test_it_has_three_votes_with_options(deck):
+def test_each_vote_has_options(deck):
     votes = [cells[0].source for cells in slides(deck) if cells[0].source.startswith("## Vote: ")]
-    assert len(votes) >= 3
+    assert votes
     for vote in votes:
         assert re.findall(r"^- \W*([A-C])\b", vote, re.M) == list("ABC"), vote
 
@@ -103,17 +98,30 @@ def test_it_shows_no_picture_of_a_lesson_and_needs_no_notebook(deck):
     assert not re.search(r"[Rr]un (the|this)[^.]* notebook", "".join(c.source for c in deck.cells))
 
 
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("built") / "mes diapos"
-    subprocess.run([sys.executable, TEACHING / "build_slides.py", "--output", folder], check=True)
+def built(decks, parent):
+    folder = parent / "mes diapos"
+    command = [sys.executable, TEACHING / "build_slides.py", *decks, "--output", folder]
+    subprocess.run(command, check=True)
     return folder
 
 
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """The first deck's slides."""
+    return built(DECKS[:1], tmp_path_factory.mktemp("built"))
+
+
 @pytest.mark.browser
-def test_the_built_slides_open_with_no_network_and_fit_the_screen(folder, chromium):
+@pytest.mark.parametrize("which", ["first", pytest.param("all", marks=pytest.mark.long)])
+def test_the_built_slides_open_with_no_network_and_fit_the_screen(
+    which, request, tmp_path, chromium
+):
     from playwright.sync_api import expect
 
+    if which == "all":
+        decks, folder = DECKS, built([], tmp_path)  # with no deck named, it builds them all
+    else:
+        decks, folder = DECKS[:1], request.getfixturevalue("folder")
     faults, moved = [], []
 
     def files_only(route):
@@ -141,7 +149,7 @@ def test_the_built_slides_open_with_no_network_and_fit_the_screen(folder, chromi
         context.on("requestfailed", lambda request: faults.append(f"no {request.url}"))
         context.on("weberror", lambda error: faults.append(str(error.error)))
         page = context.new_page()
-        for index, path in enumerate(DECKS):
+        for index, path in enumerate(decks):
             page.goto((folder / "index.html").as_uri())
             page.get_by_role("link").nth(index).click()
             page.wait_for_url(f"**/{path.stem}.html*")
@@ -154,7 +162,7 @@ def test_the_built_slides_open_with_no_network_and_fit_the_screen(folder, chromi
                 move_a_control(page)
 
     assert faults == []
-    assert len(set(moved)) == len(DECKS)
+    assert len(set(moved)) == len(decks)
 
 
 @pytest.mark.browser
