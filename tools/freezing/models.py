@@ -11,14 +11,15 @@ import pandas as pd
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.impute import SimpleImputer
-from sklearn.linear_model import Ridge
+from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics.pairwise import manhattan_distances
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVR
+from sklearn.tree import DecisionTreeRegressor
 
 from ecm_lite import EmpiricalConfidenceRegressor as ECM
-from ecm_lite import ProjectionSplitter, RandomSplitter, recommended, save_table
+from ecm_lite import ProjectionSplitter, RandomSplitter, read_sheet, recommended, save_table
 from freezing.files import write_json
 
 LIBRARIES = ("numpy", "pandas", "scikit-learn", "scipy")
@@ -40,18 +41,23 @@ def stored_models() -> dict[str, tuple[ECM, Any]]:
     one_hot = OneHotEncoder(handle_unknown="ignore")
     encode = make_column_transformer((one_hot, ["town"]), remainder=SimpleImputer())
     splitters = [RandomSplitter((3,)), ProjectionSplitter()]
+    trained = RandomForestRegressor(3, random_state=0).fit(X + 0.1, y)
     models = {
         "default": ECM(RandomForestRegressor(3)),
         "svm": ECM(SVR(), assessor="svm", splitter=splitters),
         "own_distance": ECM(Ridge(), distance=manhattan_distances),
         "pipeline": ECM(make_pipeline(StandardScaler(), SVR()), distance="auto"),
         "recommended": recommended(Ridge()),
+        "prefit": ECM(trained, prefit=True),
+        "prefit_recommended": recommended(trained, prefit=True),
+        "own_classifier": ECM(Ridge(), assessor=LogisticRegression(), splitter=splitters),
+        "own_regressor": ECM(Ridge(), assessor=DecisionTreeRegressor(max_depth=3)),
     }
     text = ECM(make_pipeline(encode, Ridge())).fit(untidy(X, ["Aix", "Bath"]), y)
     new_towns = untidy(queries, ["Aix", "Bath", "Aix", "Oslo"])
-    return {name: (ecm.fit(X, y), queries) for name, ecm in models.items()} | {
-        "text": (text, new_towns)
-    }
+    weighted = ECM(Ridge()).fit(X, y, sample_weight=np.arange(80) % 5)
+    fitted = {name: (ecm.fit(X, y), queries) for name, ecm in models.items()}
+    return fitted | {"text": (text, new_towns), "weighted": (weighted, queries)}
 
 
 def answers(ecm: ECM, queries: Any) -> dict[str, Any]:
@@ -83,3 +89,11 @@ def freeze(folder: Path) -> None:
     for name, table in {"saved.csv": assessed, "saved.xlsx": awkward}.items():
         (folder / name).unlink(missing_ok=True)
         save_table(table, folder / name)
+
+    table = folder / "queries.csv"
+    queries.to_csv(table, index=False)
+    sheet = read_sheet(table)
+    for name in ("with.csv", "with.xlsx"):
+        (folder / name).unlink(missing_ok=True)
+        sheet.save_with(ecm.assess(sheet.features_for(ecm)), folder / name)
+    table.unlink()
