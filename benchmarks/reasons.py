@@ -11,11 +11,11 @@ def becomes_trusted(ecm: Any, training: pd.DataFrame, queries: pd.DataFrame) -> 
     warned = queries[ecm.assess(queries)["level"] != "Trusted"].reset_index(drop=True)
     if warned.empty:
         return pd.DataFrame({"stopped": [], "cleared": []}, dtype=bool)
-    stopped = ecm._guard.inspect(warned, ecm._examine(warned).near)[0] > 0
+    rows, _ = ecm.layout_.read(warned)
+    stopped = ecm.guard_.inspect(rows.encoded, ecm.method_.describe(rows).near)[0] > 0
     table, cells = ecm.meta_features(warned), warned.copy()
-    records = ecm.rehearsal_
-    usual = ecm._table[records.splitter == records.splitter[0]].median()
-    origins = ecm._model.standardiser.encoder.origins()
+    usual = ecm.method_.meta_features[ecm.rehearsal_.is_ordinary].median()
+    origins = rows.standardiser.encoder.origins()
     for query, kind, name in ecm.explain(warned).causes.to_numpy():
         if kind == "guard":
             column = training[name].dropna().sort_values()
@@ -29,6 +29,6 @@ def becomes_trusted(ecm: Any, training: pd.DataFrame, queries: pd.DataFrame) -> 
             is_its = origins == training.columns.get_loc(name)
             inputs = table.filter(like="original_features").columns[is_its]
         table.loc[query, inputs] = usual[inputs]
-    by_assessor = ecm.assessor_.judge(table, np.zeros(len(table)))[0] == 0
+    by_assessor = ecm.assessor_.judge(table)[0] == 0
     by_cells = ecm.assess(cells)["level"] == "Trusted"
     return pd.DataFrame({"stopped": stopped, "cleared": np.where(stopped, by_cells, by_assessor)})

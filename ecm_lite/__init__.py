@@ -1,8 +1,7 @@
 """Empirical Confidence Models: mark each prediction Trusted, Cautioned or Not trusted.
 
-To read the method, start at `fit` in `estimator`. It joins eight stages: `splitters`, `distances`,
-`neighbours`, `meta_features`, `rehearsal`, `labels`, `assessor` and `guard`.
-`recommendation` is the configuration for use at work, and `inputs` checks what users bring.
+To read the method, open `method`. `estimator` is the scikit-learn shell around it, and adds the
+`guard`. `recommendation` is the configuration for use at work.
 """
 
 from typing import TYPE_CHECKING

@@ -1,9 +1,11 @@
 """The assessor learns labels from meta-features, and then gives each query a level and a risk."""
 
 import warnings
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Protocol, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import expit
 from sklearn.dummy import DummyClassifier
@@ -12,27 +14,47 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from ecm_lite.guard import apply_guard
 from ecm_lite.inputs.seeding import seeded
 from ecm_lite.labels import CAUTIONED, LEVELS, NOT_TRUSTED, TRUSTED
+from ecm_lite.rehearsal import Rehearsal
 
 SVM_MAX_RECORDS = 4000  # an SVM's cost grows at least with the square of its training set
 FOREST_MAX_RECORDS = 20_000
 FEW_RECORDS = 10
 
 
-class LabelAssessor(Pipeline):
-    """A scaler and a classifier. All that the estimator asks of any assessor is `judge`."""
+class Assessor(Protocol):
+    """All that the method asks of an assessor."""
 
-    def judge(self, table: ArrayLike, excess: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return each query's level and risk, given how far it is beyond the guard's reach."""
-        levels, risk = predict_levels(self, table)
-        return apply_guard(levels, risk, excess)
+    top_risk: float | None  # the highest risk that it can give, if there is one
+
+    def fit(self, table: pd.DataFrame, records: Rehearsal, labels: np.ndarray) -> Self:
+        """Learn from the meta-features of the records."""
+
+    def judge(self, table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+        """Return each query's level and risk."""
+
+
+@dataclass
+class LabelAssessor:
+    """A classifier from meta-features to labels."""
+
+    classifier: Any = "forest"
+    seed: int = 0
+    top_risk: float | None = NOT_TRUSTED
+
+    def fit(self, table: pd.DataFrame, records: Rehearsal, labels: np.ndarray) -> Self:
+        warn_if_thin(labels)
+        self.model = fit_assessor(table, labels, self.classifier, self.seed)
+        return self
+
+    def judge(self, table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+        return predict_levels(self.model, table)
 
 
 def fit_assessor(
     table: ArrayLike, labels: np.ndarray, assessor: Any = "forest", random_state: int = 0
-) -> LabelAssessor:
+) -> Pipeline:
     """Train a classifier to tell the label from the meta-features.
 
     Parameters
@@ -84,7 +106,7 @@ def fit_assessor(
     else:
         classifier = assessor
     classifier = seeded(classifier, random_state).fit(standardised, labels, **arguments)
-    return LabelAssessor(make_pipeline(scaler, classifier).steps)
+    return make_pipeline(scaler, classifier)
 
 
 def record_weights(standardised: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -108,7 +130,7 @@ def warn_if_thin(labels: np.ndarray) -> None:
         warnings.warn(
             f"Only {n_worst} rehearsed errors have the worst label, too few to learn it well. "
             "Bring more rows, or lower the upper cut-off.",
-            stacklevel=5,
+            stacklevel=6,
         )
 
 

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from ecm_lite.inputs.noise import rounding_noise
 from ecm_lite.inputs.outcomes import compare, one_for_each_row
 from ecm_lite.labels import LEVELS, NOT_TRUSTED, TRUSTED
-from ecm_lite.rehearsal import rounding_noise
 
 FALSE_ALARMS = 0.05  # the chance of any false alarm in a whole table
 N_TESTS = 3  # in one row of the table, that can raise the alarm

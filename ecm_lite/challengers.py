@@ -6,7 +6,7 @@ The default ECM has none. `recommended` has five.
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from inspect import signature
 from typing import Any
 
@@ -16,6 +16,9 @@ from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
 from ecm_lite.inputs.checks import thread_pools
+from ecm_lite.inputs.table import Table
+from ecm_lite.meta_features import Neighbourhood
+from ecm_lite.rehearsal import Learner, TrainedModel
 
 
 @dataclass
@@ -66,6 +69,29 @@ class Challengers:
                 else:
                     means[:, i] = np.ravel(each.predict(features))
         return {"challengers": self.centre + self.scale * means, "doubts": self.scale * stds}
+
+
+@dataclass
+class ChallengedModel(TrainedModel):
+    """A trained model whose neighbourhoods also hold the challengers' opinions."""
+
+    challengers: Challengers
+
+    def describe(self, queries: Table, k: int) -> tuple[Neighbourhood, np.ndarray]:
+        near, found = super().describe(queries, k)
+        return replace(near, **self.challengers.opinions(near.query)), found
+
+
+@dataclass
+class ChallengedLearner(Learner):
+    """A learner that also fits the challengers on each base."""
+
+    challengers: Challengers = field(kw_only=True)
+
+    def fit(self, base: Table) -> ChallengedModel:
+        model = super().fit(base)
+        trained = self.challengers.trained_on(base.features, base.y)
+        return ChallengedModel(**vars(model), challengers=trained)
 
 
 @contextmanager

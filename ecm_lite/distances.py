@@ -11,51 +11,11 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVR, NuSVR
 
-from ecm_lite.inputs.encoding import Encoder, as_pandas
+from ecm_lite.inputs.encoding import as_pandas
 from ecm_lite.inputs.regressors import CheckedDistance, DistanceError
+from ecm_lite.inputs.table import Table
 
 Pairwise = Callable[[np.ndarray, np.ndarray], np.ndarray]
-
-
-class Standardiser:
-    """Put every column on one scale, which is learnt from the training rows X.
-
-    A number becomes its distance from the mean, in standard deviations. A blank becomes 0 and
-    sets a flag. Text has a flag for each category. The last column is 0, except in a row with a
-    value that training never showed: that row is far from all, but keeps its natural neighbours.
-
-    Examples
-    --------
-    >>> Standardiser([[0], [10]]).transform([[5], [20]])
-    array([[0., 0.],
-           [3., 0.]])
-    """
-
-    def __init__(self, X: Any) -> None:
-        self.encoder = Encoder(X)
-        self.centres = self.spreads = np.empty(0)
-        if self.encoder.measured:
-            scaler = StandardScaler().fit(self.encoder.encode(X).numbers)
-            self.centres, self.spreads = scaler.mean_, scaler.scale_
-        self.far = 0.0  # no training row needs it
-        widths = np.ptp(own_columns(self.transform(X)), axis=0)
-        self.far = np.linalg.norm(widths) + 1  # further than any two training rows are apart
-
-    def transform(self, X: Any) -> np.ndarray:
-        """Return one row of standardised numbers for each row of X."""
-        numbers, flags, support = self.encoder.encode(X)
-        has_unseen_value = (support == 0).any(axis=1)
-        last_column = np.where(has_unseen_value, self.far, 0)
-        return np.column_stack([self.scaled(numbers), flags, last_column])
-
-    def scaled(self, numbers: np.ndarray) -> np.ndarray:
-        """Standardise the columns of numbers."""
-        return np.nan_to_num((numbers - self.centres) / self.spreads)
-
-
-def own_columns(standardised: np.ndarray) -> np.ndarray:
-    """Leave out the last column, which only marks a value that training never showed."""
-    return standardised[:, :-1]
 
 
 @dataclass
@@ -75,11 +35,11 @@ class Distance:
     steps: list[Any] = field(default_factory=list)
     pairwise: Pairwise | None = None
 
-    def points(self, X: Any, standardised: np.ndarray) -> np.ndarray:
+    def points(self, rows: Table) -> np.ndarray:
         """Place rows in the space where their neighbours are found."""
         if self.weights is None:
-            return standardised
-        return np.nan_to_num(_through(self.steps, X)) * self.weights
+            return rows.standardised
+        return np.nan_to_num(_through(self.steps, rows.X)) * self.weights
 
     def from_euclidean(self, length: np.ndarray) -> np.ndarray:
         """Turn straight-line lengths between points into distances. The order never changes."""
@@ -88,9 +48,9 @@ class Distance:
         return length
 
 
-def distance_for_table(distance: str | Pairwise, standardiser: Standardiser) -> str | Pairwise:
+def distance_for_table(distance: str | Pairwise, rows: Table) -> str | Pairwise:
     """With text, "auto" is Euclidean: the regressor's own encoder may hide a new category."""
-    encoder = standardiser.encoder
+    encoder = rows.standardiser.encoder
     if callable(distance):
         return CheckedDistance(distance, len(encoder.measured), sum(encoder.n_blanks > 0))
     return "euclidean" if encoder.text and distance == "auto" else distance

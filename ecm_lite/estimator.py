@@ -1,10 +1,8 @@
-"""The estimator that joins the stages."""
+"""The scikit-learn shell around `method`: check the input, run the method, apply the guard."""
 
 import warnings
 from collections.abc import Sequence
 from copy import copy
-from dataclasses import replace
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -12,32 +10,34 @@ import pandas as pd
 from sklearn.base import BaseEstimator, MetaEstimatorMixin, RegressorMixin, clone, is_regressor
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping
-from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ecm_lite._compat.pickles import Upgradable
-from ecm_lite.assessor import fit_assessor, warn_if_thin
-from ecm_lite.challengers import Challengers
-from ecm_lite.distances import Pairwise, Standardiser, own_columns
-from ecm_lite.explanation import Background, Explanation, Findings, explain_rows
-from ecm_lite.guard import Guard, find_reach
+from ecm_lite.assessor import Assessor, LabelAssessor
+from ecm_lite.challengers import ChallengedLearner, Challengers
+from ecm_lite.distances import Pairwise
+from ecm_lite.explanation import Explanation, Findings, explain_rows
+from ecm_lite.guard import Guard, Reason
 from ecm_lite.inputs import checks, regressors, traps
 from ecm_lite.inputs.encoding import as_pandas
+from ecm_lite.inputs.layout import Layout
 from ecm_lite.inputs.regressors import Prefit
 from ecm_lite.inputs.routing import route_arguments
-from ecm_lite.inputs.seeding import seeded
+from ecm_lite.inputs.seeding import one_seed, seeded
 from ecm_lite.inputs.settings import check_settings
-from ecm_lite.inputs.unreadable import set_aside
-from ecm_lite.inputs.weights import only_rows, rows_that_count
-from ecm_lite.labels import above_noise, as_names, error_thresholds, label_errors
-from ecm_lite.meta_features import SIX, MetaFeature, meta_feature_table
-from ecm_lite.rehearsal import Rehearsal, TrainedModel, rehearse
-from ecm_lite.risk_assessor import RiskAssessor, forecast_column
-from ecm_lite.splitters import draw_cuts
+from ecm_lite.inputs.table import Table
+from ecm_lite.inputs.weights import rows_that_count, splitter_of_kept_rows
+from ecm_lite.labels import as_names
+from ecm_lite.meta_features import SIX, MetaFeature
+from ecm_lite.method import Method
+from ecm_lite.rehearsal import Learner, Rehearsal
+from ecm_lite.risk_assessor import RiskAssessor
+from ecm_lite.splitters import BucketSplitter, default_splitters
+from ecm_lite.versioned import Versioned
 
 RETUNABLE = ("n_neighbors", "cutoffs", "assessor", "guard", "meta_feature_functions")
 
 
-class EmpiricalConfidenceRegressor(Upgradable, MetaEstimatorMixin, RegressorMixin, BaseEstimator):
+class EmpiricalConfidenceRegressor(Versioned, MetaEstimatorMixin, RegressorMixin, BaseEstimator):
     """Wrap a regressor, and mark each prediction Trusted, Cautioned or Not trusted.
 
     Parameters
@@ -81,10 +81,12 @@ class EmpiricalConfidenceRegressor(Upgradable, MetaEstimatorMixin, RegressorMixi
         The largest errors labelled Trusted and Cautioned, in the target's units.
     rehearsal_ : Rehearsal
         The record of every rehearsed prediction.
-    assessor_ : estimator
+    assessor_ : Assessor
         The fitted assessor.
+    method_, guard_, layout_
+        The fitted `Method`, its `Guard`, and the `Layout` of the training table.
     reach_ : float
-        The remoteness beyond which the guard stops a query. See `ecm_lite.guard.find_reach`.
+        The remoteness beyond which the guard stops a query.
 
     Examples
     --------
@@ -157,95 +159,76 @@ class EmpiricalConfidenceRegressor(Upgradable, MetaEstimatorMixin, RegressorMixi
             traps.warn_if_reordered(X, y)
             X = validate_data(self, checks.check_features(X), skip_check_array=True)
             y = checks.check_target(y, len(X), least=checks.MIN_ROWS)
-            fit_params = self._regressor_arguments(fit_params, groups)
-            counted = rows_that_count(fit_params, len(y))
-            self._columns, self._index = checks.columns_of(X), checks.index_of(X)[counted]
-            self._seed = _one_seed(self.random_state)
-            # 1. Cut the rows many times, at random and along projections.
-            cuts, made_by = draw_cuts(self.splitter, X, y, groups, self._seed, counted)
-            fit_params = regressors.take_arguments(fit_params, counted, len(y))
-            X, y, groups = only_rows(counted, X, y, groups)
-            checks.check_cuts(cuts, checks.number_groups(groups, len(y)), self.n_neighbors)
-            records = self._rehearse(X, y, cuts, made_by, fit_params)
-            self.rehearsal_ = replace(records, row=counted[records.row])
-            self._train_assessor = _train_assessor  # an older pickle brings its own
-            self._label_and_train()
-            self._set_guard(X)
-            self._rows = as_pandas(X).copy()  # so that `explain` can quote the user's own cells
-        notes = traps.table_traps(X, y, groups, self._model.standardiser.encoder.text)
-        if self.prefit:
-            notes += traps.held_out_notes(len(y))
-        else:
-            notes += traps.lost_fit_notes(self.estimator, X, self._model.predictions)
-        for note in notes:
+            rows = rows_that_count(X, y, groups, self._regressor_arguments(fit_params, groups))
+            index = checks.index_of(X)[rows.position]
+            cells = as_pandas(rows.X).copy()
+            self.layout_ = Layout(checks.columns_of(X), index, cells, rows.standardiser)
+            self._seed = one_seed(self.random_state)
+
+            splitters = self._splitters(X, y, groups, kept=rows.position)
+            method = Method(self._learner(rows), splitters, **self._retunable_settings())
+            self.method_ = method.fit(rows, self.n_jobs, self.progress)
+
+            has_weighted_distance = method.model.distance.weights is not None
+            self.guard_ = Guard().fit(rows, method.records, has_weighted_distance)
+        for note in traps.fit_notes(rows, self.estimator, self.prefit, method.model.predictions):
             warnings.warn(note, stacklevel=2)
         return self
 
     def _regressor_arguments(self, fit_params: dict[str, Any], groups: Any) -> dict[str, Any]:
-        if self.prefit:
-            if fit_params:
-                raise ValueError(f"prefit=True fits no regressor. Leave out {list(fit_params)}.")
+        if self.prefit and fit_params:
+            raise ValueError(f"prefit=True fits no regressor. Leave out {list(fit_params)}.")
+        if self.prefit or (not fit_params and groups is None):
             return {}
-        if fit_params or groups is not None:
-            return route_arguments(self.estimator, fit_params, groups)
-        return {}
+        return route_arguments(self.estimator, fit_params, groups)
 
-    def _rehearse(self, X: Any, y: Any, cuts: Any, made_by: Any, fit_params: Any) -> Rehearsal:
-        n_wanted = max(self.n_neighbors, self.max_neighbors)  # so that `retune` can raise k
-        n_kept = min(n_wanted, *(len(base) for base, _ in cuts))
-        settings: dict[str, Any] = {"k": n_kept, "distance": self.distance}
-        if self.challengers:
-            challengers = Challengers([seeded(each, self._seed) for each in self.challengers])
-            features = own_columns(Standardiser(X).transform(X))
-            settings["challengers"] = challengers.tuned_to(features, y)
+    def _splitters(self, X: Any, y: np.ndarray, groups: Any, kept: np.ndarray) -> list[Any]:
+        if self.splitter is None:
+            return default_splitters(self._seed)
+        splitters = []
+        for given in self.splitter if isinstance(self.splitter, list | tuple) else [self.splitter]:
+            splitter = seeded(given, self._seed)
+            if len(kept) < len(X) and not isinstance(splitter, BucketSplitter):
+                # It may name fixed positions, so it must see every row.
+                splitter = splitter_of_kept_rows(splitter.split(X, y, groups), kept)
+            splitters.append(splitter)
+        return splitters
 
-        # The model for new queries comes first, so that a broken regressor fails on all the rows.
+    def _learner(self, rows: Table) -> Learner:
         regressor = Prefit(self.estimator) if self.prefit else seeded(self.estimator, self._seed)
-        arguments = regressors.take_arguments(fit_params, np.arange(len(y)), len(y))
-        self._model = TrainedModel(regressor, X, y, fit_params=arguments, **settings)
-        self.estimator_ = self.estimator if self.prefit else self._model.regressor
-        # 2. Rehearse: fit on each base, and record each validation row's neighbours and error.
-        settings |= {"fit_params": fit_params, "n_jobs": self.n_jobs, "progress": self.progress}
-        return rehearse(regressor, X, y, cuts, made_by, **settings)
+        most_neighbours = max(self.n_neighbors, self.max_neighbors)  # so that `retune` can raise k
+        if not self.challengers:
+            return Learner(regressor, self.distance, most_neighbours)
+        challengers = Challengers([seeded(each, self._seed) for each in self.challengers])
+        tuned = challengers.tuned_to(rows.features, rows.y)
+        return ChallengedLearner(regressor, self.distance, most_neighbours, challengers=tuned)
 
-    def _label_and_train(self, earlier_assessor: Any = None) -> None:
-        # 3. Label the errors by the cut-offs.
-        records = self.rehearsal_
-        thresholds = error_thresholds(records.errors, self.cutoffs)
-        self.thresholds_ = above_noise(thresholds, records.noise)
-        labels = label_errors(records.errors, self.thresholds_)
+    def _retunable_settings(self) -> dict[str, Any]:
+        functions = tuple(self.meta_feature_functions or SIX)
+        assessor: Assessor
+        if isinstance(self.assessor, str) or not is_regressor(self.assessor):
+            assessor = LabelAssessor(self.assessor, self._seed)
+        else:
+            assessor = RiskAssessor(self.assessor, functions, self.cutoffs, self._seed)
+        return dict(
+            k=self.n_neighbors, functions=functions, cutoffs=self.cutoffs, assessor=assessor
+        )
 
-        # 4. Train the assessor. k and the functions are copied, as set_params may change them.
-        self._k, self._functions = self.n_neighbors, tuple(self.meta_feature_functions or SIX)
-        self._table = meta_feature_table(records.near.nearest(self._k), self._functions)
-        self.assessor_ = self._train_assessor(self, labels, earlier_assessor)
+    def _judge(self, X: Any) -> Findings:
+        queries, is_unreadable = self.layout_.read(X)
+        described = self.method_.describe(queries)
+        levels, risk = self.method_.assess(described)
+        stops: list[Reason] = [None] * len(X)
+        if self.guard:
+            excess, stops = self.guard_.inspect(queries.encoded, described.near)
+            levels, risk = self.guard_.overrule(levels, risk, excess, self.assessor_.top_risk)
 
-    def _set_guard(self, X: Any) -> None:
-        records = self.rehearsal_
-        self.reach_ = find_reach(records.remoteness, records.row)
-        weighted_reach = np.inf
-        if self._model.distance.weights is not None:
-            weighted_reach = 1.25 * find_reach(records.near.distances[:, 1], records.row, 0.99)
-        self._guard = Guard(X, self.reach_, weighted_reach)
-
-    def _examine(self, X: Any) -> Findings:
-        # 5. Assess: describe the queries, and ask the assessor and the guard.
-        X, is_unreadable = set_aside(X, self._model.standardiser.encoder.measured, self._stand_in)
-        near, neighbour_rows = self._model.describe(X)
-        near = near.nearest(self._k)
-        table = meta_feature_table(near, self._functions).set_axis(checks.index_of(X))
-        unguarded: Any = np.zeros(len(X)), [None] * len(X)
-        excess, stops = self._guard.inspect(X, near) if self.guard else unguarded
-        levels, risk = self.assessor_.judge(table, excess)
-        verdicts = {"prediction": near.prediction, "level": as_names(levels), "risk": risk}
-        found = Findings(X, near, neighbour_rows, table, pd.DataFrame(verdicts, table.index), stops)
-        if is_unreadable.any():
-            found.refuse(is_unreadable)
-        return found
-
-    def _stand_in(self, column: int) -> Any:
-        """Give a value that the regressor can take in a column. Its answer for it is not used."""
-        return 0 if self._rows is None else self._rows.iloc[:, column].bfill().iloc[0]
+        columns = {"prediction": described.near.prediction, "level": as_names(levels), "risk": risk}
+        verdicts = pd.DataFrame(columns, checks.index_of(X))
+        for i in np.flatnonzero(is_unreadable.any(axis=1)):
+            verdicts.iloc[i] = [np.nan, "Not trusted", np.nan]
+            stops[i] = "unreadable", np.flatnonzero(is_unreadable[i]).tolist()
+        return Findings(queries, *described, verdicts, stops)
 
     def retune(self, **changes: Any) -> Self:
         """Return a copy with other settings, without refitting any regressor.
@@ -280,13 +263,16 @@ class EmpiricalConfidenceRegressor(Upgradable, MetaEstimatorMixin, RegressorMixi
                 f"This model kept {kept} neighbours. For n_neighbors={retuned.n_neighbors}, fit "
                 "again with a larger max_neighbors, and enough rows for every base to hold them."
             )
-        retuned._label_and_train(self.assessor_)
+        retuned.method_ = copy(self.method_)
+        vars(retuned.method_).update(retuned._retunable_settings())
+        retuned.method_.label()
+        retuned.method_.train()
         return retuned
 
     def predict(self, X: Any) -> np.ndarray:
         """Return the regressor's own predictions. An ECM never changes them."""
         X = self._checked(X)
-        return regressors.predict(self._model.regressor, X)
+        return regressors.predict(self.method_.model.regressor, X)
 
     def assess(self, X: Any) -> pd.DataFrame:
         """Predict, and say how far to trust each prediction.
@@ -304,7 +290,7 @@ class EmpiricalConfidenceRegressor(Upgradable, MetaEstimatorMixin, RegressorMixi
             that the guard stops. For `recommended` it is the expected absolute error.
             A row with text in a column of numbers is Not trusted, with no prediction or risk.
         """
-        assessed = self._examine(self._checked(X)).verdicts
+        assessed = self._judge(self._checked(X)).verdicts
         # `audit` needs to know what the errors should be compared with.
         assessed.attrs["risk_is_error"] = self._risk_is_error
         if not self._risk_is_error:
@@ -313,7 +299,9 @@ class EmpiricalConfidenceRegressor(Upgradable, MetaEstimatorMixin, RegressorMixi
 
     def meta_features(self, X: Any) -> pd.DataFrame:
         """Return the unscaled meta-features of each row, on X's index."""
-        return self._examine(self._checked(X)).table
+        X = self._checked(X)
+        queries, _ = self.layout_.read(X)
+        return self.method_.describe(queries).meta_features.set_axis(checks.index_of(X))
 
     def explain(self, X: Any) -> Explanation:
         """Say what drove each level, and show the nearest training rows.
@@ -336,18 +324,28 @@ class EmpiricalConfidenceRegressor(Upgradable, MetaEstimatorMixin, RegressorMixi
         ('The prediction 500 is Not trusted:', [99, 98, 97, 96, 95])
         """
         X = self._checked(X)
-        known = Background(
-            rows=self._rows,
-            index=self._index,
-            names=self._columns,
-            encoder=self._model.standardiser.encoder,
-            functions=self._functions,
-            rehearsed=self._table,
-            is_ordinary=self.rehearsal_.splitter == self.rehearsal_.splitter[0],
-            assessor=self.assessor_,
-            risk_is_error=self._risk_is_error,
-        )
-        return explain_rows(X, self._examine(X), known)
+        return explain_rows(X, self._judge(X), self.method_, self.layout_, self._risk_is_error)
+
+    @property
+    def estimator_(self) -> Any:
+        regressor = self.method_.model.regressor
+        return regressor.regressor_ if isinstance(regressor, Prefit) else regressor
+
+    @property
+    def thresholds_(self) -> np.ndarray:
+        return self.method_.thresholds
+
+    @property
+    def rehearsal_(self) -> Rehearsal:
+        return self.method_.records
+
+    @property
+    def assessor_(self) -> Assessor:
+        return self.method_.assessor
+
+    @property
+    def reach_(self) -> float:
+        return self.guard_.reach
 
     @property
     def _risk_is_error(self) -> bool:
@@ -356,7 +354,7 @@ class EmpiricalConfidenceRegressor(Upgradable, MetaEstimatorMixin, RegressorMixi
     def _checked(self, X: Any) -> Any:
         check_is_fitted(self)
         X = checks.check_features(X)
-        checks.check_columns(checks.columns_of(X), self._columns)
+        checks.check_columns(checks.columns_of(X), self.layout_.names)
         return validate_data(self, X, reset=False, skip_check_array=True)
 
     def get_metadata_routing(self) -> MetadataRouter:
@@ -376,21 +374,3 @@ class EmpiricalConfidenceRegressor(Upgradable, MetaEstimatorMixin, RegressorMixi
         # A clone of a trained model would forget its training.
         without_model = copy(self).set_params(estimator=None, prefit=False)
         return clone(without_model).set_params(estimator=self.estimator, prefit=True)
-
-
-def _train_assessor(ecm: EmpiricalConfidenceRegressor, labels: np.ndarray, earlier: Any) -> Any:
-    """Train a classifier on the labels, or a regressor on the errors themselves."""
-    if ecm.assessor in ("forest", "svm") or not is_regressor(ecm.assessor):
-        warn_if_thin(labels)
-        return fit_assessor(ecm._table, labels, ecm.assessor, ecm._seed)
-    forecast = forecast_column(ecm._functions, ecm.rehearsal_.near.nearest(ecm._k))
-    return RiskAssessor(
-        ecm.assessor, ecm._table, forecast, ecm.rehearsal_, ecm.cutoffs, ecm._seed, earlier
-    )
-
-
-def _one_seed(random_state: Any) -> int:
-    """Settle on one number, so that `retune` repeats what `fit` drew."""
-    if isinstance(random_state, Integral):
-        return int(random_state)
-    return int(check_random_state(random_state).randint(2**31 - 1))

@@ -12,6 +12,8 @@ import pandas as pd
 from ecm_lite.causes import find_causes
 from ecm_lite.guard import Reason
 from ecm_lite.inputs.encoding import Encoder, as_pandas
+from ecm_lite.inputs.layout import Layout
+from ecm_lite.inputs.table import Table
 from ecm_lite.meta_features import (
     MetaFeature,
     Neighbourhood,
@@ -19,6 +21,7 @@ from ecm_lite.meta_features import (
     name_of,
     original_features,
 )
+from ecm_lite.method import Method
 from ecm_lite.wording import Columns, plain
 
 UNUSUAL = 0.90  # the share of its rehearsed values that an unusual meta-feature is above
@@ -33,37 +36,15 @@ STOPS = {  # for an unreadable cell, and for each of the guard's views
 }
 
 
-@dataclass
-class Findings:
+class Findings(NamedTuple):
     """All that was found out about some queries, on the way to their `verdicts`."""
 
-    X: Any  # with a stand-in for each unreadable cell
+    queries: Table  # with a stand-in for each unreadable cell
     near: Neighbourhood
     neighbour_rows: np.ndarray
     table: pd.DataFrame
     verdicts: pd.DataFrame
     stops: list[Reason]
-
-    def refuse(self, is_unreadable: np.ndarray) -> None:
-        """Withdraw the verdict of each row that has an unreadable cell."""
-        for i in np.flatnonzero(is_unreadable.any(axis=1)):
-            self.verdicts.iloc[i] = [np.nan, "Not trusted", np.nan]
-            self.stops[i] = "unreadable", np.flatnonzero(is_unreadable[i]).tolist()
-
-
-@dataclass
-class Background:
-    """What a fitted ECM compares a query with."""
-
-    rows: pd.DataFrame | None  # the training rows; earlier releases did not keep them
-    index: pd.Index
-    names: Sequence[Any] | None
-    encoder: Encoder
-    functions: Sequence[MetaFeature]
-    rehearsed: pd.DataFrame  # the meta-features of the records
-    is_ordinary: np.ndarray  # which records the easiest splitter made
-    assessor: Any
-    risk_is_error: bool
 
 
 @dataclass(repr=False)
@@ -110,16 +91,18 @@ class Candidate(NamedTuple):
     column: int | None = None
 
 
-def explain_rows(X: Any, found: Findings, known: Background) -> Explanation:
+def explain_rows(
+    X: Any, found: Findings, method: Method, known: Layout, risk_is_error: bool
+) -> Explanation:
     """Explain each query, by the guard's reason or else by what drove the assessor."""
     queries, verdicts = as_pandas(X), found.verdicts
-    columns = Columns(queries, found.X, known.rows, known.names, known.encoder)
-    candidates, values = _candidates(known, found.near), found.table.to_numpy()
-    usual = np.median(known.rehearsed[known.is_ordinary], axis=0)
+    columns = Columns(queries, found.queries.encoded, known)
+    candidates = _candidates(method.functions, known.standardiser.encoder, found.near)
+    values = found.table.to_numpy()
+    usual = np.median(method.meta_features[method.records.is_ordinary], axis=0)
 
     def judge(trials: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        table = pd.DataFrame(trials, columns=found.table.columns)
-        return known.assessor.judge(table, np.zeros(len(table)))
+        return method.assessor.judge(pd.DataFrame(trials, columns=found.table.columns))
 
     is_stopped = np.array([stop is not None for stop in found.stops])
     asked = np.flatnonzero((verdicts["level"] != "Trusted") & ~is_stopped)
@@ -132,7 +115,7 @@ def explain_rows(X: Any, found: Findings, known: Background) -> Explanation:
     for i, (query, prediction, level, risk) in enumerate(verdicts.itertuples()):
         subject = "This row" if np.isnan(prediction) else f"The prediction {plain(prediction)}"
         opening = f"{subject} is {level}"
-        size = f" Expected error: {plain(risk, 2)}." if known.risk_is_error else ""
+        size = f" Expected error: {plain(risk, 2)}." if risk_is_error else ""
         if stop := found.stops[i]:
             view, named = stop
             named = named or columns.unusual(i)
@@ -146,27 +129,29 @@ def explain_rows(X: Any, found: Findings, known: Background) -> Explanation:
             named = [each.column for each in drivers if each.column is not None]
             others = [column for column in columns.unusual(i) if column not in named]
             unusual = _cells("Unusual in this row", columns, i, others)
-            opinions = _opinions(found.near.challengers[i])
+            opinions = _opinions(found.near.challengers, i)
             sentences.append(f"{opening}{_because(phrases, is_enough)}{size}{opinions}{unusual}")
         else:
             sentences.append(f"{opening}: we expect an ordinary error.{size}")
     neighbours = _neighbours(found, known.index)
     return Explanation(
         "\n".join(sentences),
-        _unusual_meta_features(found.table, known.rehearsed),
+        _unusual_meta_features(found.table.set_axis(verdicts.index), method.meta_features),
         neighbours,
         pd.DataFrame(causes, columns=["query", "kind", "name"]),
         _similar(known, queries, found, neighbours["row"]),
     )
 
 
-def _candidates(known: Background, near: Neighbourhood) -> list[Candidate]:
+def _candidates(
+    functions: Sequence[MetaFeature], encoder: Encoder, near: Neighbourhood
+) -> list[Candidate]:
     candidates, start = [], 0
-    for function in known.functions:
+    for function in functions:
         inputs = start + np.arange(meta_feature_table(near, [function]).shape[1])
         start += len(inputs)
         if function is original_features:
-            origins = known.encoder.origins()
+            origins = encoder.origins()
             for column in np.unique(origins):
                 candidates.append(Candidate(inputs[origins == column].tolist(), function, column))
         else:
@@ -197,9 +182,10 @@ def _because(phrases: list[str], is_enough: bool) -> str:
     return f". {'Cause' if len(phrases) == 1 else 'Causes'}: {'; '.join(phrases)}."
 
 
-def _opinions(predictions: np.ndarray) -> str:
-    if not len(predictions):
+def _opinions(challengers: np.ndarray, query: int) -> str:
+    if not challengers.size:
         return ""
+    predictions = challengers[query]
     return f" Other models predict {plain(predictions.min())} to {plain(predictions.max())}."
 
 
@@ -247,7 +233,7 @@ def _neighbours(found: Findings, training_index: pd.Index) -> pd.DataFrame:
 
 
 def _similar(
-    known: Background, queries: pd.DataFrame, found: Findings, rows: pd.Series
+    known: Layout, queries: pd.DataFrame, found: Findings, rows: pd.Series
 ) -> pd.DataFrame:
     """Put each query above its neighbours, with the targets and the predictions first."""
     near = found.near

@@ -6,51 +6,64 @@ above 1 stops the query. A training row may be a mistake, so no view relies on a
 """
 
 import warnings
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.linear_model import orthogonal_mp
 
-from ecm_lite.distances import Standardiser, own_columns
-from ecm_lite.inputs.encoding import differ
+from ecm_lite.inputs.encoding import Encoded
+from ecm_lite.inputs.noise import ENOUGH_ROWS, differ, usual_spread
+from ecm_lite.inputs.table import Standardiser, Table, own_columns
 from ecm_lite.labels import NOT_TRUSTED
 from ecm_lite.meta_features import Neighbourhood
 from ecm_lite.neighbours import NeighbourSearch
+from ecm_lite.rehearsal import Rehearsal
+from ecm_lite.splitters import Cut
 
-ENOUGH_ROWS = 3
-TINY = 1e-6  # the least that a limit can be
-MINOR_WEIGHT = 0.1  # in a relation
+# The limits. Their values were chosen on simulated data and the tuning sets.
+TINY = 1e-6  # the least that a limit can be, so that a ratio is finite
+# The distance view, and the weighted view
+MAX_SPREADS = 4  # a more extreme value is left to the column view, and cannot stretch the reach
+REACH_SHARE = 0.95  # the most remote rehearsed rows may be mistakes
+REACH_MARGIN = 4 / 3  # an ordinary new row may be a little further than those
+WEIGHTED_SHARE = 0.99  # the regressor's own distance has a longer tail
+WEIGHTED_MARGIN = 5 / 3
+# The column view
+WILD_ONE_IN = 100  # one row in a hundred may be a mistake, at each end
+OUTER_PARTS = 5  # the width of a column's outer fifth shows how far it is likely to go on
+WIDTH_MARGIN = 2  # a gap may be this many such widths
+SHARP_END = 0.5  # an end that is this much narrower than the other is a bound, such as zero
+LONG_TAIL = 1.5  # a tail is long if it is this much wider than the middle of the column
+TAIL_SHARE, TAIL_MARGIN = 0.95, 3  # long tails get three times the room that most rows need
+CLUSTER_ONE_IN = 50  # a cluster has at least one row in fifty; fewer are a tail
+# The relation view
+RELATION_ROWS = 2000  # more rows would add only time
+LEAST_VARYING_ROWS = 20  # a column that is nearly always at its median can be matched by chance
+ROWS_PER_PARTNER, MAX_PARTNERS = 20, 10  # more partners would fit noise
+STRONG_RELATION = 0.75  # it leaves less than this share of the column's standard deviation
+MINOR_WEIGHT = 0.1  # a column with a smaller weight is no real part of a relation
+LEAST_RESIDUAL = 0.01  # in spreads: even an exact relation allows for rounded values
+# The rare view
+RARE_MARGIN = 2  # a row may have twice the rare cells that all but the wildest rows have
+NEW_CATEGORY_RATIO = 2  # any ratio above 1 stops the query
+
 Reason = tuple[str, list[int]] | None  # a view and its columns, for a query that is stopped
-
-
-def usual_spread(values: np.ndarray) -> float:
-    """Measure how far values stray from their median, leaving out the wildest 5%.
-
-    It is 0 if fewer than three values differ from the median. Such a column counts as constant.
-    """
-    median = np.nanmedian(values)
-    gaps = np.sort(np.abs(values - median))
-    gaps = gaps[gaps > 1e-14 * abs(median)]  # so that a rare 0/1 flag has a spread
-    if len(gaps) < ENOUGH_ROWS:
-        return 0.0
-    position = min(int(0.95 * (len(gaps) - 1)), len(gaps) - ENOUGH_ROWS)
-    return float(gaps[position])
 
 
 class GuardScale(Standardiser):
     """Standardise by the median and the usual spread, which a few wild rows cannot stretch."""
 
-    def __init__(self, X: Any) -> None:
-        super().__init__(X)
-        numbers = self.encoder.encode(X).numbers
-        self.centres = np.nanmedian(numbers, axis=0)
-        self.spreads = np.array([usual_spread(column) for column in numbers.T])
+    def __init__(self, rows: Table) -> None:
+        self.encoder, self.far = rows.standardiser.encoder, rows.standardiser.far
+        self.centres = np.nanmedian(rows.encoded.numbers, axis=0)
+        self.spreads = np.array([usual_spread(column) for column in rows.encoded.numbers.T])
         self.spreads[self.spreads == 0] = np.inf  # a constant column adds nothing to a distance
 
-    def points(self, X: Any) -> np.ndarray:
-        """Place rows for the distance view. Extreme values are left to the column view."""
-        return own_columns(self.transform(X)).clip(-4, 4)
+    def points(self, rows: Encoded) -> np.ndarray:
+        """Place rows for the distance view."""
+        return own_columns(self.transform(rows)).clip(-MAX_SPREADS, MAX_SPREADS)
 
 
 class Remoteness:
@@ -65,10 +78,17 @@ class Remoteness:
         return distances[:, -1].round(5)
 
 
-def find_reach(remoteness: np.ndarray, row: np.ndarray, share: float = 0.95) -> float:
-    """Take each row's largest remoteness in rehearsal, and return 4/3 of their 95th percentile."""
-    furthest = pd.Series(remoteness).groupby(row).max()
-    return 4 / 3 * float(furthest.quantile(share, interpolation="lower"))
+def rehearsed_reach(points: np.ndarray, cuts: Sequence[Cut]) -> float:
+    """Find the distance view's limit, from how remote the validation rows were from their bases."""
+    remoteness = [Remoteness(points[base]).of(points[validation]) for base, validation in cuts]
+    row = np.concatenate([validation for _, validation in cuts])
+    return REACH_MARGIN * _furthest_of_most(np.concatenate(remoteness), row, REACH_SHARE)
+
+
+def _furthest_of_most(distances: np.ndarray, row: np.ndarray, share: float) -> float:
+    """Take each row's largest distance in rehearsal, and return a quantile of those."""
+    furthest = pd.Series(distances).groupby(row).max()
+    return float(furthest.quantile(share, interpolation="lower"))
 
 
 class ColumnView:
@@ -86,19 +106,19 @@ class ColumnView:
         self.values = [np.sort(column) if len(column) else np.zeros(1) for column in known]
         side_widths = np.reshape([_outer_widths(column) for column in self.values], (-1, 2)).T
         widths = side_widths.max(axis=0)
-        self.limits = 2 * np.maximum(widths, least)
+        self.limits = WIDTH_MARGIN * np.maximum(widths, least)
         self.limits[self.limits == 0] = np.inf  # the view of rare values sees to these
         # A skewed column ends sharply on one side. Beyond that end, its own narrow limit applies.
-        is_sharp = side_widths < widths / 2
-        self.end_limits = np.where(is_sharp, 2 * np.maximum(side_widths, least), np.inf)
-        # Long-tailed and mostly-zero columns put extremes in ordinary rows. Their limits grow to
-        # three times what 95% of the training rows need. Other columns' limits stay as they are.
-        middles = np.array([np.ptp(np.quantile(column, [0.2, 0.8])) for column in self.values])
+        is_sharp = side_widths < SHARP_END * widths
+        self.end_limits = np.where(is_sharp, WIDTH_MARGIN * np.maximum(side_widths, least), np.inf)
+        # Long-tailed and mostly-zero columns put extremes in ordinary rows. Their limits grow.
+        middle = [1 / OUTER_PARTS, 1 - 1 / OUTER_PARTS]
+        middles = np.array([np.ptp(np.quantile(column, middle)) for column in self.values])
         has_clusters = np.array([_inner_gap(column) for column in self.values]) > self.limits
-        is_long_tailed = (widths > 1.5 * middles) & ~has_clusters
+        is_long_tailed = (widths > LONG_TAIL * middles) & ~has_clusters
         needs = self.ratios(numbers, nth=ENOUGH_ROWS + 1)  # a training row is its own nearest
         worst = needs[:, is_long_tailed].max(axis=1, initial=0)
-        self.limits[is_long_tailed] *= max(1, 3 * np.quantile(worst, 0.95))
+        self.limits[is_long_tailed] *= max(1, TAIL_MARGIN * np.quantile(worst, TAIL_SHARE))
 
     def ratios(self, numbers: np.ndarray, nth: int = ENOUGH_ROWS) -> np.ndarray:
         """Divide each cell's gap by its column's limit. A blank has no gap."""
@@ -118,7 +138,8 @@ def _outer_widths(values: np.ndarray) -> np.ndarray:
     """Measure each outer fifth of sorted values, less its wildest 1% and its largest gap."""
     if usual_spread(values) == 0:
         return np.zeros(2)
-    n_wild, n_outer = max(len(values) // 100, ENOUGH_ROWS - 1), len(values) // 5 + 1
+    n_wild = max(len(values) // WILD_ONE_IN, ENOUGH_ROWS - 1)
+    n_outer = len(values) // OUTER_PARTS + 1
     fifths = values[n_wild:n_outer], values[::-1][n_wild:n_outer]
     steps = [np.abs(np.diff(fifth)) for fifth in fifths]
     widths = [each.sum() - each.max(initial=0) for each in steps]
@@ -127,8 +148,8 @@ def _outer_widths(values: np.ndarray) -> np.ndarray:
 
 
 def _inner_gap(values: np.ndarray) -> float:
-    """Find the largest gap in sorted values that has at least 2% of them, and three, each side."""
-    n_outer = max(len(values) // 50, ENOUGH_ROWS) - 1
+    """Find the largest gap in sorted values that has a cluster on each side."""
+    n_outer = max(len(values) // CLUSTER_ONE_IN, ENOUGH_ROWS) - 1
     return np.diff(values[n_outer:-n_outer]).max(initial=0)
 
 
@@ -138,13 +159,13 @@ def find_relations(numbers: np.ndarray) -> np.ndarray:
     Multiplying a row of numbers by these weights gives what each relation leaves unexplained.
     """
     # A few large values can match by chance. So one half of the rows finds, and the other tests.
-    step = len(numbers) // 2000 + 1
+    step = len(numbers) // RELATION_ROWS + 1
     sample, unseen = numbers[:: 2 * step], numbers[step :: 2 * step]
     centred = sample - sample.mean(axis=0)
     lengths = np.linalg.norm(centred, axis=0)
-    # A column that is nearly always at its median can be matched by chance.
-    varying = np.flatnonzero((np.count_nonzero(sample, axis=0) >= 20) & (lengths > TINY))
-    n_partners = min(len(varying) - 1, len(centred) // 20, 10)
+    often_varies = np.count_nonzero(sample, axis=0) >= LEAST_VARYING_ROWS
+    varying = np.flatnonzero(often_varies & (lengths > TINY))
+    n_partners = min(len(varying) - 1, len(centred) // ROWS_PER_PARTNER, MAX_PARTNERS)
     relations = []
     for column in varying if n_partners > 0 else []:
         others = varying[varying != column]
@@ -154,40 +175,30 @@ def find_relations(numbers: np.ndarray) -> np.ndarray:
             )
         weights = np.zeros(len(lengths))
         weights[column], weights[others] = 1, -found / lengths[others]
-        if np.std(unseen @ weights) < 0.75 * np.std(unseen[:, column]):
+        if np.std(unseen @ weights) < STRONG_RELATION * np.std(unseen[:, column]):
             relations.append(weights)
     return np.reshape(relations, (len(relations), len(lengths)))
 
 
 class Guard:
-    """Look at queries through every view.
+    """Look at queries through every view. Its limits come from the training rows and their cuts."""
 
-    Parameters
-    ----------
-    X : DataFrame or ndarray
-        The training rows.
-    reach : float
-        The limit of the distance view, from `find_reach`.
-    weighted_reach : float, optional
-        The limit of the weighted view: the regressor's own distance to the second neighbour.
+    def fit(self, rows: Table, records: Rehearsal, has_weighted_distance: bool) -> Self:
+        """Find the limit of each view."""
+        self.scale = GuardScale(rows)
+        points = self.scale.points(rows.encoded)
+        self.remoteness = Remoteness(points)
+        self.reach = max(rehearsed_reach(points, records.cuts), TINY)
+        self.weighted_reach = np.inf
+        if has_weighted_distance:
+            usual = _furthest_of_most(_to_second(records.near), records.row, WEIGHTED_SHARE)
+            self.weighted_reach = max(WEIGHTED_MARGIN * usual, TINY)
 
-    Examples
-    --------
-    >>> x = np.random.default_rng(0).normal(size=(200, 1))
-    >>> guard = Guard(np.hstack([x, x.round(1)]), reach=2)
-    >>> guard.inspect([[1, 1], [9, 9], [1, -1]])[1]
-    [None, ('column', [0, 1]), ('relation', [0, 1])]
-    """
-
-    def __init__(self, X: Any, reach: float, weighted_reach: float = np.inf) -> None:
-        self.scale = GuardScale(X)
-        self.remoteness = Remoteness(self.scale.points(X))
-        self.reach, self.weighted_reach = max(reach, TINY), max(weighted_reach, TINY)
-
-        # In a sparse table, ordinary rows hold a few rare values. Allow twice what 99% of them do.
-        counts = np.sort(self._rare_cells(X).sum(axis=2))
-        self.allowed = 2 * counts[:, -min(max(len(X) // 100 + 1, ENOUGH_ROWS), len(X))]
-        numbers = self.scale.encoder.encode(X).numbers
+        # In a sparse table, ordinary rows hold a few rare values.
+        counts = np.sort(self._rare_cells(rows.encoded).sum(axis=2))
+        n_wild = min(max(len(rows) // WILD_ONE_IN + 1, ENOUGH_ROWS), len(rows))
+        self.allowed = RARE_MARGIN * counts[:, -n_wild]
+        numbers = rows.encoded.numbers
         self.columns = ColumnView(numbers)
         is_constant = np.isinf(self.columns.limits)
         if self.allowed[0] > 0 and not is_constant.all():  # then their size must have a limit
@@ -195,32 +206,37 @@ class Guard:
 
         is_ordinary = (self.columns.ratios(numbers) <= 1).all(axis=1)
         self.relations = find_relations(self.scale.scaled(numbers[is_ordinary]))
-        self.residuals = ColumnView(self._unexplained(numbers), least=0.01)
+        self.residuals = ColumnView(self._unexplained(numbers), least=LEAST_RESIDUAL)
+        return self
 
-    def views(self, X: Any, near: Neighbourhood | None = None) -> dict[str, np.ndarray]:
-        """Give each view's ratios, with a row for each query."""
-        numbers, _, support = self.scale.encoder.encode(X)
-        rare = self._rare_cells(X).sum(axis=2).T / (self.allowed + 0.5)
-        has_new_category = (support[:, self.scale.encoder.text] == 0).any(axis=1)
-        weighted = np.zeros(len(numbers)) if near is None else near.distances[:, 1]
-        return {
-            "rare": np.column_stack([rare, 2 * has_new_category]),
-            "column": self.columns.ratios(numbers),
-            "relation": self.residuals.ratios(self._unexplained(numbers)),
-            "distance": self.remoteness.of(self.scale.points(X))[:, None] / self.reach,
-            "weighted": weighted[:, None] / self.weighted_reach,
-        }
-
-    def inspect(self, X: Any, near: Neighbourhood | None = None) -> tuple[np.ndarray, list[Reason]]:
+    def inspect(self, queries: Encoded, near: Neighbourhood) -> tuple[np.ndarray, list[Reason]]:
         """Give each query's largest ratio less 1, which stops it if above 0, and the reason."""
-        views = self.views(X, near)
+        rare_cells = self._rare_cells(queries)
+        rare = rare_cells.sum(axis=2).T / (self.allowed + 0.5)  # halfway to the next count
+        has_new_category = (queries.support[:, self.scale.encoder.text] == 0).any(axis=1)
+        views = {
+            "rare": np.column_stack([rare, NEW_CATEGORY_RATIO * has_new_category]),
+            "column": self.columns.ratios(queries.numbers),
+            "relation": self.residuals.ratios(self._unexplained(queries.numbers)),
+            "distance": self.remoteness.of(self.scale.points(queries))[:, None] / self.reach,
+            "weighted": _to_second(near)[:, None] / self.weighted_reach,
+        }
         excess = np.hstack(list(views.values())).max(axis=1) - 1
-        return excess, self._reasons(X, views)
+        return excess, self._reasons(views, rare_cells)
 
-    def _reasons(self, X: Any, views: dict[str, np.ndarray]) -> list[Reason]:
+    def overrule(
+        self, levels: np.ndarray, risk: np.ndarray, excess: np.ndarray, top_risk: float | None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Make the stopped queries Not trusted, and raise their risk."""
+        if top_risk is not None:
+            return apply_guard(levels, risk, excess, top_risk)
+        # A risk with no upper limit already grows with distance, so it is at most doubled.
+        return np.where(excess > 0, NOT_TRUSTED, levels), risk * (1 + excess.clip(0, 1))
+
+    def _reasons(self, views: dict[str, np.ndarray], rare_cells: np.ndarray) -> list[Reason]:
         """Name the first view that stops each query, and the positions of the columns at fault."""
-        measured, rare_cells = np.array(self.scale.encoder.measured), self._rare_cells(X)
-        reasons: list[Reason] = [None] * len(X)
+        measured = np.array(self.scale.encoder.measured)
+        reasons: list[Reason] = [None] * len(views["rare"])
         for view, ratios in reversed(views.items()):
             for i in np.flatnonzero((ratios > 1).any(axis=1)):
                 columns: np.ndarray = np.empty(0)
@@ -233,10 +249,10 @@ class Guard:
                 reasons[i] = view, columns.tolist()
         return reasons
 
-    def _rare_cells(self, X: Any) -> np.ndarray:
+    def _rare_cells(self, rows: Encoded) -> np.ndarray:
         """Mark the changed constants, the rare blanks and the rare categories: three tables."""
         encoder = self.scale.encoder
-        numbers, _, support = encoder.encode(X)
+        numbers, _, support = rows
         rare = np.zeros((3, *support.shape), dtype=bool)
         was_constant = np.isinf(self.scale.spreads)
         rare[0][:, encoder.measured] = was_constant & differ(numbers, self.scale.centres)
@@ -248,6 +264,11 @@ class Guard:
         """Give what each relation leaves unexplained, or NaN where it needs a blank cell."""
         needs_a_blank = np.isnan(numbers) @ (np.abs(self.relations.T) > MINOR_WEIGHT)
         return np.where(needs_a_blank, np.nan, self.scale.scaled(numbers) @ self.relations.T)
+
+
+def _to_second(near: Neighbourhood) -> np.ndarray:
+    """The weighted view: the regressor's own distance to the second neighbour. k can be 2."""
+    return near.distances[:, 1]
 
 
 def apply_guard(

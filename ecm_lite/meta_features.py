@@ -29,7 +29,8 @@ class Neighbourhood:
     query : ndarray of shape (n, n_features)
         The queries' standardised features.
     challengers, doubts : ndarray of shape (n, n_challengers)
-        The predictions of any challenger models, and their standard deviations (NaN if unstated).
+        Empty, unless the estimator was given challengers. Then, their predictions and their
+        standard deviations (NaN if unstated).
 
     Examples
     --------
@@ -72,6 +73,12 @@ class Neighbourhood:
             targets=self.targets[:, :k],
             fitted=self.fitted[:, :k],
         )
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        """Put the queries of several neighbourhoods one after another."""
+        names = vars(parts[0])
+        return cls(**{name: np.concatenate([vars(part)[name] for part in parts]) for name in names})
 
 
 MetaFeature = Callable[[Neighbourhood], Any]

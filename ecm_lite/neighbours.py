@@ -9,6 +9,7 @@ from ecm_lite.distances import Pairwise
 
 DECIMALS = 9  # distances that agree this far are tied, and the earlier row wins
 MAX_TIES = 32  # times k: a longer tie is not followed to its end, which could take n x n steps
+MAX_TREE_COLUMNS = 16
 BATCH_CELLS = 4_000_000  # the most numbers held at once
 
 
@@ -35,26 +36,28 @@ class NeighbourSearch:
         self.rows = _without_spare_copies(points, k)
         self.points, self.k, self.pairwise = points[self.rows], k, pairwise
         # SciPy's tree is the quickest search in few dimensions, and brute force in many.
-        self.tree = KDTree(self.points, 32, balanced_tree=False) if points.shape[1] < 17 else None
+        is_narrow = points.shape[1] <= MAX_TREE_COLUMNS
+        self.tree = KDTree(self.points, 32, balanced_tree=False) if is_narrow else None
 
-    def find(self, queries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return the distances and the positions of the neighbours, nearest first."""
-        n_candidates = len(self.points) if self.pairwise else self.k + 2
-        distances, found = self._find(queries, n_candidates)
+    def find(self, queries: np.ndarray, k: int | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """Return the neighbours' distances and positions, nearest first. A lower k gives fewer."""
+        k = min(k or self.k, self.k)
+        n_candidates = len(self.points) if self.pairwise else k + 2
+        distances, found = self._find(queries, k, n_candidates)
         return distances, self.rows[found]
 
-    def _find(self, queries: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:
+    def _find(self, queries: np.ndarray, k: int, width: int) -> tuple[np.ndarray, np.ndarray]:
         width = min(width, len(self.points))
-        distances, found = np.empty((len(queries), self.k)), np.empty((len(queries), self.k), int)
+        distances, found = np.empty((len(queries), k)), np.empty((len(queries), k), int)
         for batch in gen_batches(len(queries), BATCH_CELLS // (width * queries.shape[1]) + 1):
             lengths, candidates = self._candidates(queries[batch], width)
-            order = np.lexsort((candidates, lengths))[:, : self.k]
+            order = np.lexsort((candidates, lengths))[:, :k]
             distances[batch] = np.take_along_axis(lengths, order, 1)
             found[batch] = np.take_along_axis(candidates, order, 1)
             # A tie that reaches the last candidate may go on beyond it: look wider.
             tied = batch.start + np.flatnonzero(distances[batch, -1] == lengths.max(axis=1))
             if len(tied) and width < min(len(self.points), MAX_TIES * self.k):
-                distances[tied], found[tied] = self._find(queries[tied], 2 * width)
+                distances[tied], found[tied] = self._find(queries[tied], k, 2 * width)
         return distances, found
 
     def _candidates(self, queries: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:

@@ -1,65 +1,62 @@
 """Rehearse on each cut: fit on the base, predict the rest, and record what happened."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from sklearn.utils.parallel import Parallel, delayed
 from tqdm.auto import tqdm
 
-from ecm_lite.distances import Pairwise, Standardiser, distance_for_table, fit_distance, own_columns
-from ecm_lite.guard import GuardScale, Remoteness, usual_spread
+from ecm_lite.distances import Distance, Pairwise, distance_for_table, fit_distance
 from ecm_lite.inputs import checks
-from ecm_lite.inputs.regressors import fit_copy, naming_the_cut, predict, take, take_arguments
+from ecm_lite.inputs.noise import rounding_noise
+from ecm_lite.inputs.regressors import fit_copy, naming_the_cut, predict
+from ecm_lite.inputs.table import Table
 from ecm_lite.meta_features import Neighbourhood
 from ecm_lite.neighbours import NeighbourSearch
-from ecm_lite.splitters import Cut
+from ecm_lite.splitters import Cut, shift_of_splitter
 
 
+@dataclass
 class TrainedModel:
-    """A copy of a regressor, fitted on X and y, which keeps those rows as possible neighbours."""
+    """A regressor that was fitted on a base, and keeps the base's rows as possible neighbours."""
 
-    def __init__(
-        self,
-        regressor: Any,
-        X: Any,
-        y: np.ndarray,
-        k: int = 5,
-        distance: str | Pairwise = "auto",
-        challengers: Any = None,
-        fit_params: dict[str, Any] | None = None,
-        standardiser: Standardiser | None = None,
-    ) -> None:
-        self.targets = np.ravel(y)
-        self.regressor = fit_copy(regressor, X, self.targets, fit_params or {})
-        self.predictions = predict(self.regressor, X)
-        self.standardiser = standardiser or Standardiser(X)
-        distance = distance_for_table(distance, self.standardiser)
-        self.distance = fit_distance(distance, self.regressor, X)
-        standardised = self.standardiser.transform(X)
-        points = self.distance.points(X, standardised)
-        self.search = NeighbourSearch(points, k, self.distance.pairwise)
-        self.challengers = challengers and challengers.trained_on(own_columns(standardised), y)
+    regressor: Any
+    targets: np.ndarray
+    predictions: np.ndarray
+    distance: Distance
+    search: NeighbourSearch
 
-    def describe(self, X: Any) -> tuple[Neighbourhood, np.ndarray]:
+    def describe(self, queries: Table, k: int) -> tuple[Neighbourhood, np.ndarray]:
         """Predict for queries, and return their neighbourhood and the neighbours' positions."""
-        prediction = predict(self.regressor, X)
-        standardised = self.standardiser.transform(X)
-        lengths, found = self.search.find(self.distance.points(X, standardised))
+        prediction = predict(self.regressor, queries.X)
+        lengths, found = self.search.find(self.distance.points(queries), k)
         near = Neighbourhood(
             prediction=prediction.astype(float),
             distances=self.distance.from_euclidean(lengths),
             targets=self.targets[found].astype(float),
             fitted=self.predictions[found].astype(float),
-            query=own_columns(standardised),
-            challengers=np.empty((len(found), 0)),
-            doubts=np.empty((len(found), 0)),
+            query=queries.features,
         )
-        if self.challengers:
-            near = replace(near, **self.challengers.opinions(near.query))
         return near, found
+
+
+@dataclass
+class Learner:
+    """What is fitted on each base: a regressor, and a search for up to `most_neighbours` rows."""
+
+    regressor: Any
+    distance: str | Pairwise = "auto"
+    most_neighbours: int = 30
+
+    def fit(self, base: Table) -> TrainedModel:
+        """Fit a fresh copy of the regressor. The distance may depend on what it learnt."""
+        regressor = fit_copy(self.regressor, base.X, base.y, base.arguments)
+        predictions = predict(regressor, base.X)
+        distance = fit_distance(distance_for_table(self.distance, base), regressor, base.X)
+        search = NeighbourSearch(distance.points(base), self.most_neighbours, distance.pairwise)
+        return TrainedModel(regressor, base.y, predictions, distance, search)
 
 
 @dataclass(frozen=True)
@@ -70,21 +67,68 @@ class Rehearsal:
     ----------
     near : Neighbourhood
         Each record's neighbours in its own base, at the largest k kept.
-    errors, remoteness : ndarray
-        Its absolute error, and its distance from its base as the guard measures it.
+    errors : ndarray
+        Its absolute error.
     row, cut, splitter : ndarray of int
         Its position in the training set, its cut, and which splitter made that cut.
+    is_ordinary : ndarray of bool
+        Whether that splitter shifts the rows the least. By default these are the random cuts.
     noise : float
         Errors that differ by less than this differ only by rounding.
+    cuts : sequence of (base, validation)
+        The cuts themselves.
     """
 
     near: Neighbourhood
     errors: np.ndarray
-    remoteness: np.ndarray
     row: np.ndarray
     cut: np.ndarray
     splitter: np.ndarray
+    is_ordinary: np.ndarray
     noise: float
+    cuts: Sequence[Cut]
+
+
+def record_cuts(
+    learner: Learner,
+    rows: Table,
+    cuts: Sequence[Cut],
+    made_by: Sequence[int],
+    n_jobs: int | None = None,
+    progress: bool = False,
+) -> Rehearsal:
+    """Fit on each cut's base, describe its validation rows, and pool the records."""
+    smallest_base = min(len(base) for base, _ in cuts)
+    k = min(learner.most_neighbours, smallest_base)
+
+    def run(base: np.ndarray, validation: np.ndarray) -> tuple[Neighbourhood, np.dtype]:
+        with naming_the_cut(len(base)):
+            model = learner.fit(rows.take(base))
+            near, _ = model.describe(rows.take(validation), k)
+        return near, model.predictions.dtype
+
+    # The least shifted splitter comes first, so that the order of the splitters cannot matter.
+    shift = shift_of_splitter(rows, cuts, made_by)
+    order = sorted(range(len(cuts)), key=lambda cut: shift[made_by[cut]])
+    running = Parallel(n_jobs, return_as="generator")(delayed(run)(*cuts[cut]) for cut in order)
+    shown = tqdm(running, "Rehearsing", len(cuts), unit="cut", disable=not progress)
+    nears, prediction_types = zip(*shown, strict=True)
+
+    near = Neighbourhood.joined(nears)
+    validations = [cuts[cut][1] for cut in order]
+    row = np.concatenate(validations)
+    cut = np.repeat(order, [len(each) for each in validations])
+    splitter = np.asarray(made_by)[cut]
+    return Rehearsal(
+        near=near,
+        errors=np.abs(near.prediction - rows.y[row]),
+        row=rows.position[row],
+        cut=cut,
+        splitter=splitter,
+        is_ordinary=splitter == min(shift, key=shift.__getitem__),
+        noise=rounding_noise(rows.y, prediction_types[0]),
+        cuts=cuts,
+    )
 
 
 def rehearse(
@@ -96,12 +140,11 @@ def rehearse(
     *,
     k: int = 5,
     distance: str | Pairwise = "auto",
-    challengers: Any = None,
     fit_params: dict[str, Any] | None = None,
     n_jobs: int | None = None,
     progress: bool = False,
 ) -> Rehearsal:
-    """Fit a `TrainedModel` on each cut's base, describe its validation rows, and pool the records.
+    """Run this stage alone: check some rows and cuts, and then record the cuts.
 
     Parameters
     ----------
@@ -113,8 +156,8 @@ def rehearse(
         The number of the splitter that made each cut.
     k : int, default=5
         How many neighbours to keep.
-    distance, challengers, fit_params, n_jobs, progress
-        As the estimator passes them on.
+    distance, fit_params, n_jobs, progress
+        As for the estimator.
 
     Returns
     -------
@@ -128,46 +171,7 @@ def rehearse(
     array([1., 3.])
     """
     X, cuts = checks.check_features(X), list(cuts)
-    y = checks.check_target(y, len(X))
-    checks.check_cuts(cuts, np.arange(len(y)), k)
-    # Both scales come from all the rows, so that distances in different cuts can be compared.
-    standardiser = Standardiser(X)
-    guard_points = GuardScale(X).points(X)
-
-    def run(base: np.ndarray, validation: np.ndarray) -> tuple[Neighbourhood, np.ndarray, Any]:
-        arguments = take_arguments(fit_params or {}, base, len(y))
-        with naming_the_cut(len(base)):
-            model = TrainedModel(
-                regressor, take(X, base), y[base], k, distance, challengers, arguments, standardiser
-            )
-            near, _ = model.describe(take(X, validation))
-        remoteness = Remoteness(guard_points[base]).of(guard_points[validation])
-        return near, remoteness, model.predictions.dtype
-
-    running = Parallel(n_jobs=n_jobs, return_as="generator")(delayed(run)(*cut) for cut in cuts)
-    shown = tqdm(running, "Rehearsing", len(cuts), unit="cut", disable=not progress)
-    nears, remoteness, types = zip(*shown, strict=True)
-
-    sizes = [len(validation) for _, validation in cuts]
-    records = pd.DataFrame({"row": np.concatenate([validation for _, validation in cuts])})
-    records["cut"] = np.repeat(range(len(cuts)), sizes)
-    records["splitter"] = 0 if made_by is None else np.repeat(made_by, sizes)
-    records["remoteness"] = np.concatenate(remoteness)
-    # The assessor samples records by position. So that the order of the splitters cannot matter,
-    # the one with the lowest mean remoteness comes first.
-    difficulty = records.groupby("splitter")["remoteness"].transform("mean")
-    order = np.argsort(difficulty.to_numpy(), kind="stable")
-    columns = {name: records[name].to_numpy()[order] for name in records}
-    pooled = {name: np.concatenate([vars(near)[name] for near in nears]) for name in vars(nears[0])}
-    near = Neighbourhood(**{name: values[order] for name, values in pooled.items()})
-    errors = np.abs(near.prediction - y[columns["row"]])
-    return Rehearsal(near, errors, noise=rounding_noise(y, types[0]), **columns)
-
-
-def rounding_noise(y: np.ndarray, prediction_type: Any) -> float:
-    """Estimate how large an error can be caused by floating-point rounding alone."""
-    float_types = [np.result_type(each, "f4") for each in (y, prediction_type)]
-    step = max(float(np.finfo(each).eps) for each in float_types)
-    size = abs(float(np.median(y)))
-    spread = usual_spread(y) if np.ptp(y) > 0 else size
-    return step * size + max(step**0.75, 1e-9) * spread
+    rows = Table.of(X, y=checks.check_target(y, len(X)), arguments=fit_params or {})
+    checks.check_cuts(cuts, rows.position, k)
+    made_by = [0] * len(cuts) if made_by is None else made_by
+    return record_cuts(Learner(regressor, distance, k), rows, cuts, made_by, n_jobs, progress)

@@ -5,9 +5,9 @@ The default ECM does not use it. `recommended` does.
 
 import warnings
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Self
 
-import joblib
 import numpy as np
 import pandas as pd
 from sklearn.linear_model import LinearRegression
@@ -15,7 +15,6 @@ from sklearn.model_selection import GroupKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from ecm_lite.guard import apply_guard
 from ecm_lite.inputs.seeding import seeded
 from ecm_lite.labels import above_noise, error_thresholds, label_errors
 from ecm_lite.meta_features import MetaFeature, Neighbourhood, meta_feature_table
@@ -39,6 +38,7 @@ def forecast_column(functions: Sequence[MetaFeature], near: Neighbourhood) -> in
     return None
 
 
+@dataclass
 class RiskAssessor:
     """A regressor from meta-features to the absolute error.
 
@@ -55,35 +55,27 @@ class RiskAssessor:
         Those held-out risks.
     risk_thresholds : ndarray of shape (2,)
         The largest risks that are Trusted and Cautioned, in the target's units.
-    top_risk : float
-        The largest rehearsed error.
+    top_risk : float or None
+        The largest rehearsed error. With a forecast, the risk has no upper limit.
     """
 
-    def __init__(
-        self,
-        regressor: Any,
-        table: pd.DataFrame,
-        forecast: int | None,
-        records: Rehearsal,
-        cutoffs: Sequence[float],
-        seed: int,
-        earlier: Any = None,
-    ) -> None:
+    regressor: Any
+    functions: Sequence[MetaFeature]
+    cutoffs: Sequence[float]
+    seed: int = 0
+
+    def fit(self, table: pd.DataFrame, records: Rehearsal, labels: np.ndarray) -> Self:
+        """Learn the errors. The labels are not used."""
         errors = np.where(records.errors > records.noise, records.errors, 0)
-        self.unit, self.top_risk = errors.mean() or 1.0, errors.max() or 1.0
-        kept = np.sort(np.random.default_rng(seed).permutation(len(errors))[:MAX_RECORDS])
+        self.unit = errors.mean() or 1.0
+        self.forecast = forecast_column(self.functions, records.near)
+        self.top_risk = (errors.max() or 1.0) if self.forecast is None else None
+        kept = np.sort(np.random.default_rng(self.seed).permutation(len(errors))[:MAX_RECORDS])
         # Scaled and rounded, so that the target's units cannot change the trees.
         values, target = table.iloc[kept].to_numpy(), (errors[kept] / self.unit).round(6)
-        regressor, self.forecast = seeded(regressor, seed), forecast
-        # The cut-offs do not change what is learnt, so `retune` can reuse an earlier assessor.
-        settings = repr((type(regressor), regressor.get_params(), forecast))
-        self.fingerprint = joblib.hash((settings, values, target))
-        if getattr(earlier, "fingerprint", None) == self.fingerprint:
-            vars(self).update(vars(earlier))
-        else:
-            is_ordinary = records.splitter[kept] == records.splitter[0]
-            self._train(regressor, values, target, records.row[kept], is_ordinary)
-        thresholds = error_thresholds(self.ordinary_risks, cutoffs)
+        regressor = seeded(self.regressor, self.seed)
+        self._train(regressor, values, target, records.row[kept], records.is_ordinary[kept])
+        thresholds = error_thresholds(self.ordinary_risks, self.cutoffs)
         self.risk_thresholds = above_noise(thresholds, records.noise)
         if (n_rows := len(np.unique(records.row))) < FEW_ROWS:
             warnings.warn(
@@ -91,6 +83,7 @@ class RiskAssessor:
                 "should change. Bring more rows.",
                 stacklevel=5,
             )
+        return self
 
     def _train(
         self,
@@ -117,16 +110,11 @@ class RiskAssessor:
             self.scale *= target[is_ordinary].mean() / held_out.mean()
         self.ordinary_risks = self.scale * held_out
 
-    def judge(self, table: pd.DataFrame, excess: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def judge(self, table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         """Return each query's level, and its risk: the expected absolute error."""
         values = table.to_numpy()
         risk = self.scale * self._blend(values, self.model.predict(values))
-        levels = label_errors(risk, self.risk_thresholds)
-        levels, ranked_last = apply_guard(levels, risk, excess, self.top_risk)
-        if self.forecast is None:
-            return levels, ranked_last
-        # The challengers' forecast already grows with distance, so the guard at most doubles it.
-        return levels, risk * (1 + excess.clip(0, 1))
+        return label_errors(risk, self.risk_thresholds), risk
 
     def _blend(self, values: np.ndarray, answers: np.ndarray) -> np.ndarray:
         if self.forecast is None:

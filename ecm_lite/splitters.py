@@ -1,65 +1,66 @@
 """Cut the training rows into a base, to fit on, and a validation part, to make errors on."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from sklearn.model_selection import BaseCrossValidator
 
-from ecm_lite.distances import Standardiser
-from ecm_lite.inputs.checks import number_groups
-from ecm_lite.inputs.seeding import seeded
+from ecm_lite.inputs.checks import check_cuts, number_groups
 from ecm_lite.inputs.settings import check_counts
-from ecm_lite.inputs.weights import only_rows, renumbered
+from ecm_lite.inputs.table import Table
 
 Cut = tuple[np.ndarray, np.ndarray]  # the positions of the base, and of the validation part
 
 
-def splitter_list(splitters: Any) -> list[Any]:
-    """List the splitters that the estimator's `splitter` stands for. None means the default two."""
-    if splitters is None:
-        return [RandomSplitter(random_state=None), ProjectionSplitter()]
-    return list(splitters) if isinstance(splitters, list | tuple) else [splitters]
+def default_splitters(seed: int = 0) -> list[Any]:
+    """Make the talk's two splitters: 18 random cuts, and 10 projection cuts."""
+    return [RandomSplitter(random_state=seed), ProjectionSplitter()]
 
 
-def draw_cuts(
-    splitters: Any, X: Any, y: Any = None, groups: Any = None, seed: int = 0, kept: Any = None
-) -> tuple[list[Cut], list[int]]:
+def draw_cuts(splitters: Sequence[Any], rows: Table, k: int = 5) -> tuple[list[Cut], list[int]]:
     """Return every splitter's cuts, and the number of the splitter that made each.
-
-    If `kept` lists the rows that count, the cuts hold positions among those rows.
 
     Examples
     --------
-    >>> cuts, made_by = draw_cuts(None, np.random.default_rng(0).normal(size=(50, 2)))
+    >>> rows = Table.of(np.random.default_rng(0).normal(size=(50, 2)))
+    >>> cuts, made_by = draw_cuts(default_splitters(), rows)
     >>> made_by.count(0), made_by.count(1)
     (18, 10)
     """
     cuts, made_by = [], []
-    for number, splitter in enumerate(splitter_list(splitters)):
-        split = seeded(splitter, seed).split
-        if kept is None or len(kept) == len(X):
-            drawn = list(split(X, y, groups))
-        elif isinstance(splitter, _Splitter):
-            drawn = list(split(*only_rows(kept, X, y, groups)))
-        else:  # it may name fixed positions, so it must see every row
-            drawn = renumbered(split(X, y, groups), kept)
-        cuts += drawn
-        made_by += [number] * len(drawn)
+    for number, splitter in enumerate(splitters):
+        X = rows if type(splitter) is ProjectionSplitter else rows.X  # it reuses the encoding
+        for cut in splitter.split(X, rows.y, rows.groups):
+            cuts.append(cut)
+            made_by.append(number)
+    check_cuts(cuts, number_groups(rows.groups, len(rows)), k)
     return cuts, made_by
 
 
-class _Splitter(BaseCrossValidator):
+def shift_of_splitter(rows: Table, cuts: Sequence[Cut], made_by: Sequence[int]) -> dict[int, float]:
+    """Measure how far each splitter puts the validation rows from the base, in standard errors."""
+    shifts = defaultdict(list)
+    for (base, validation), splitter in zip(cuts, made_by, strict=True):
+        gap = rows.features[validation].mean(axis=0) - rows.features[base].mean(axis=0)
+        standard_error = np.sqrt(1 / len(validation) + 1 / len(base))
+        shifts[splitter].append(np.linalg.norm(gap) / standard_error)
+    return {splitter: float(np.mean(each)) for splitter, each in shifts.items()}
+
+
+class BucketSplitter(BaseCrossValidator):
+    """A splitter that deals the rows into buckets, and holds out each bucket in turn."""
+
     __metadata_request__split = {"groups": True}  # noqa: RUF012 (scikit-learn's spelling)
 
     def _in_turn(self, bucket_of_row: np.ndarray) -> Iterator[Cut]:
-        """Hold out each bucket in turn."""
         for bucket in np.unique(bucket_of_row):
             held_out = bucket_of_row == bucket
             yield np.flatnonzero(~held_out), np.flatnonzero(held_out)
 
 
-class RandomSplitter(_Splitter):
+class RandomSplitter(BucketSplitter):
     """Shuffled h-fold cuts for several h. They rehearse rows like the training rows.
 
     Parameters
@@ -93,7 +94,7 @@ class RandomSplitter(_Splitter):
         return sum(self.folds) if X is None else len(list(self.split(X, y, groups)))
 
 
-class ProjectionSplitter(_Splitter):
+class ProjectionSplitter(BucketSplitter):
     """Cuts along principal components. End buckets rehearse extrapolation, inner ones a gap.
 
     Parameters
@@ -118,7 +119,8 @@ class ProjectionSplitter(_Splitter):
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[Cut]:
         """Yield each cut. A group is never divided: it stands at the mean of its rows."""
-        scores = principal_scores(Standardiser(X).transform(X))
+        rows = X if isinstance(X, Table) else Table.of(X)
+        scores = principal_scores(rows.standardised)
         group_of_row = number_groups(groups, len(X))
         sizes = np.bincount(group_of_row)
         for component in self.components:

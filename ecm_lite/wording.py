@@ -1,6 +1,5 @@
 """Put numbers, and the user's own cells, into words that people would write."""
 
-from collections.abc import Sequence
 from datetime import datetime
 from numbers import Real
 from typing import Any
@@ -8,7 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ecm_lite.inputs.encoding import Encoder
+from ecm_lite.inputs.encoding import Encoded
+from ecm_lite.inputs.layout import Layout
 
 USUAL = 0.95  # the share of the training rows that a column's usual values cover
 
@@ -55,14 +55,12 @@ class Columns:
 
     Parameters
     ----------
-    queries, training : DataFrame
-        As the user gave them. A model that an earlier release stored has None for `training`.
-    readable : DataFrame or ndarray
-        The queries, with a stand-in for each unreadable cell.
-    names : sequence or None
-        The names of the columns, if they have any.
-    encoder : Encoder
-        Fitted on the training rows.
+    queries : DataFrame
+        As the user gave them.
+    asked : Encoded
+        The same queries, with a stand-in for each unreadable cell.
+    layout : Layout
+        The training table.
 
     Attributes
     ----------
@@ -70,21 +68,15 @@ class Columns:
         0 for a usual cell, and otherwise larger for a more unusual one.
     """
 
-    def __init__(
-        self,
-        queries: pd.DataFrame,
-        readable: Any,
-        training: pd.DataFrame | None,
-        names: Sequence[Any] | None,
-        encoder: Encoder,
-    ) -> None:
+    def __init__(self, queries: pd.DataFrame, asked: Encoded, layout: Layout) -> None:
+        training, encoder = layout.rows, layout.standardiser.encoder
         self.queries, self.oddness = queries, np.zeros(queries.shape)
-        self.names = list(names or range(queries.shape[1]))
+        self.names = list(layout.names or range(queries.shape[1]))
         self.usual: dict[int, str] = {}
         self.shares: dict[int, np.ndarray] = {}  # of the training rows, with each query's category
         if training is None:
             return
-        known, asked = encoder.encode(training), encoder.encode(readable)
+        known = encoder.encode(training)
         for position, column in enumerate(encoder.measured):
             numbers = known.numbers[:, position], asked.numbers[:, position]
             self._compare_numbers(column, training.iloc[:, column], *numbers)

@@ -13,11 +13,12 @@ from sklearn.svm import SVR
 
 from ecm_lite import EmpiricalConfidenceRegressor
 from ecm_lite.distances import fit_distance
+from ecm_lite.inputs.table import Table
 
 
 def matrix(regressor, X, y):
     distance = fit_distance("auto", regressor.fit(X, y), X)
-    points = distance.points(X, scale(X))
+    points = distance.points(Table.of(X))
     return distance.from_euclidean(cdist(points, points))
 
 

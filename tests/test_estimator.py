@@ -12,8 +12,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from ecm_lite import LEVELS, RandomSplitter
 from ecm_lite import EmpiricalConfidenceRegressor as ECM
-from ecm_lite._compat.pickles import FORMAT
 from ecm_lite.neighbours import NeighbourSearch
+from ecm_lite.versioned import FORMAT
 
 
 @pytest.mark.filterwarnings("ignore:Only .* rehearsed errors")

@@ -8,7 +8,7 @@ from sklearn.linear_model import LinearRegression, Ridge
 
 from ecm_lite import EmpiricalConfidenceRegressor, load_dataset
 from ecm_lite.course.toys import small_forest
-from ecm_lite.guard import usual_spread
+from ecm_lite.inputs.noise import usual_spread
 from ecm_lite.labels import label_errors
 from ecm_lite.neighbours import NeighbourSearch
 

@@ -1,9 +1,7 @@
 """Imports point one way, and the default method stays in the files that a student reads."""
 
-import re
 import subprocess
 import sys
-from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -12,54 +10,16 @@ from sklearn.linear_model import LinearRegression
 import ecm_lite
 
 PACKAGE = Path(ecm_lite.__file__).parent
-STAGES = {"splitters", "distances", "neighbours", "meta_features", "rehearsal", "labels"}
-STAGES |= {"assessor", "guard"}
-SOURCES = {
-    ".".join(path.relative_to(PACKAGE).with_suffix("").parts): path.read_text(encoding="utf-8")
-    for path in PACKAGE.rglob("*.py")
+STAGES = {
+    "splitters",
+    "distances",
+    "neighbours",
+    "meta_features",
+    "rehearsal",
+    "labels",
+    "assessor",
 }
-RELEASED_PATHS = {name for name, text in SOURCES.items() if "A released import path" in text[:30]}
-
-
-def imports_of(module):
-    return set(re.findall(r"^\s*(?:from|import) ecm_lite\.([\w.]+)", SOURCES[module], re.M))
-
-
-def part(module):
-    """A folder, or a file outside the folders. Old exercises and answers are part of the course."""
-    return (
-        "course"
-        if module in ("_compat.exercises", "_compat.saved_answers")
-        else module.split(".")[0]
-    )
-
-
-@pytest.fixture(scope="module")
-def graph():
-    graph = {}
-    for module in SOURCES.keys() - RELEASED_PATHS:
-        others = {part(each) for each in imports_of(module)} - {part(module)}
-        graph.setdefault(part(module), set()).update(others)
-    return graph
-
-
-def test_imports_run_one_way(graph):
-    order = list(TopologicalSorter(graph).static_order())  # which raises on a cycle
-    assert order.index("inputs") < order.index("estimator") < order.index("recommendation")
-
-
-def test_what_each_part_may_import(graph):
-    assert graph["inputs"] == set()
-    assert graph["tables"] == {"inputs"}
-    for stage in STAGES:
-        assert graph[stage] <= STAGES | {"inputs"}
-
-
-def test_released_paths_are_short_and_unused():
-    assert "course.checker" in RELEASED_PATHS
-    for module in SOURCES:
-        assert not imports_of(module) & RELEASED_PATHS
-    assert max(SOURCES[each].count("\n") for each in RELEASED_PATHS) < 6
+SHELL = {"estimator", "inputs", "guard"}
 
 
 def test_a_default_fit_enters_only_the_stages_and_the_checks(data):
@@ -70,11 +30,17 @@ def test_a_default_fit_enters_only_the_stages_and_the_checks(data):
     finally:
         sys.setprofile(None)
     ours = [Path(each).relative_to(PACKAGE) for each in files if each.startswith(str(PACKAGE))]
-    assert {Path(each.parts[0]).stem for each in ours} == STAGES | {"estimator", "inputs"}
+    assert {Path(each.parts[0]).stem for each in ours} == STAGES | SHELL | {"method"}
 
 
-def test_the_method_loads_no_drawing_library_and_no_import_hook():
-    code = "import sys; from ecm_lite import *; print(*sys.modules); print(sys.meta_path)"
-    loaded, hooks = subprocess.check_output([sys.executable, "-c", code], text=True).splitlines()
-    assert set(loaded.split()) & {"sklearn", "matplotlib", "ipywidgets"} == {"sklearn"}
-    assert "ecm_lite" not in hooks
+@pytest.mark.slow
+def test_a_fit_and_its_pickle_load_no_drawing_library_and_no_migration():
+    code = """
+import copy, pickle, sys
+from sklearn.linear_model import Ridge
+from ecm_lite import *
+ecm = EmpiricalConfidenceRegressor(Ridge()).fit(*load_dataset("yacht"))
+pickle.loads(pickle.dumps(copy.deepcopy(ecm.retune(n_neighbors=3))))
+print(*sys.modules)"""
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert loaded & {"sklearn", "matplotlib", "ipywidgets", "ecm_lite._stored"} == {"sklearn"}

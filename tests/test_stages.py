@@ -7,12 +7,11 @@ from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import KFold, cross_val_predict
 
 from ecm_lite import EmpiricalConfidenceRegressor
-from ecm_lite.assessor import fit_assessor, predict_levels
-from ecm_lite.guard import Guard, apply_guard, find_reach
-from ecm_lite.labels import error_thresholds, label_errors
-from ecm_lite.meta_features import meta_feature_table
-from ecm_lite.rehearsal import TrainedModel, rehearse
-from ecm_lite.splitters import draw_cuts
+from ecm_lite.inputs.encoding import Encoder
+from ecm_lite.inputs.table import Table
+from ecm_lite.method import Method
+from ecm_lite.rehearsal import Learner, rehearse
+from ecm_lite.splitters import ProjectionSplitter, RandomSplitter
 
 
 def test_rehearsed_errors_are_cross_validated_errors(data):
@@ -22,20 +21,28 @@ def test_rehearsed_errors_are_cross_validated_errors(data):
     assert records.errors == pytest.approx(expected[records.row])
 
 
-def test_the_stages_joined_by_hand_are_the_estimator(data):
+def test_the_method_alone_is_the_estimator_without_its_guard(data):
     X, y = data
-    queries = np.vstack([X + 0.2, 5 * X])
-    records = rehearse(LinearRegression(), X, y, *draw_cuts(None, X))
-    labels = label_errors(records.errors, error_thresholds(records.errors))
-    assessor = fit_assessor(meta_feature_table(records.near), labels)
-    near, _ = TrainedModel(LinearRegression(), X, y).describe(queries)
-    guard = Guard(X, find_reach(records.remoteness, records.row))
-    levels, risk = predict_levels(assessor, meta_feature_table(near))
-    excess, _ = guard.inspect(queries)
-    levels, risk = apply_guard(levels, risk, excess)
-    assessed = EmpiricalConfidenceRegressor(LinearRegression()).fit(X, y).assess(queries)
-    assert levels.tolist() == assessed["level"].cat.codes.tolist()
-    assert risk == pytest.approx(assessed["risk"].to_numpy())
+    queries, rows = np.vstack([X + 0.2, 5 * X]), Table.of(X, y=y)
+    method = Method(Learner(LinearRegression())).fit(rows)
+    levels, risk = method.assess(method.describe(Table.of(queries, rows.standardiser)))
+    ecm = EmpiricalConfidenceRegressor(LinearRegression(), guard=False).fit(X, y)
+    assert levels.tolist() == ecm.assess(queries)["level"].cat.codes.tolist()
+    assert risk.tolist() == ecm.assess(queries)["risk"].tolist()
+
+
+def test_a_table_is_encoded_once(data, monkeypatch):
+    sizes, encode = [], Encoder.encode
+    monkeypatch.setattr(Encoder, "encode", lambda self, X: sizes.append(len(X)) or encode(self, X))
+    EmpiricalConfidenceRegressor(LinearRegression()).fit(*data).assess(data[0][:7])
+    assert sizes == [120, 7]
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_the_random_cuts_are_the_ordinary_ones_in_either_order(data, step):
+    splitters = [RandomSplitter(), ProjectionSplitter()][::step]
+    ecm = EmpiricalConfidenceRegressor(LinearRegression(), splitter=splitters).fit(*data)
+    assert ecm.rehearsal_.is_ordinary.tolist() == [True] * 360 + [False] * 240
 
 
 CUTS = [(np.arange(90), np.arange(90, 120))]
@@ -49,14 +56,12 @@ def test_a_stage_takes_lists_series_and_columns(data, as_given):
     assert rehearse(LinearRegression(), X.tolist(), as_given(y), CUTS).errors == pytest.approx(
         expected
     )
-    assert TrainedModel(LinearRegression(), X, as_given(y)).describe(X)[0].targets.shape == (120, 5)
 
 
 @pytest.mark.parametrize(
     ("given", "message"),
     [
         ({"cuts": [(np.arange(120) < 90, np.arange(120) >= 90)]}, "row positions"),
-        ({"cuts": draw_cuts(None, np.arange(120.0)[:, None])}, "row positions"),
         ({"cuts": [(np.arange(90), np.arange(80, 120))]}, "both sides"),
         ({"cuts": CUTS, "k": 91}, "only 90 rows"),
         ({"cuts": CUTS, "distance": "manhattan"}, "'auto', 'euclidean'"),

@@ -10,7 +10,6 @@ from ecm_lite.course.machinery import drawing as d
 from ecm_lite.course.machinery.explorer import Explorer
 from ecm_lite.course.maps import MAP
 from ecm_lite.meta_features import average_distance
-from ecm_lite.splitters import splitter_list
 
 KEY = (d.dot("base", d.GREY), d.dot("validation", d.PURPLE, "s"))
 
@@ -56,7 +55,7 @@ def _rounds(cut_of_record: np.ndarray, n_rows: int) -> list[list[int]]:
 def families_of(ecm: EmpiricalConfidenceRegressor, X: np.ndarray) -> dict[str, list[int]]:
     """Give the numbers of the cuts that a fitted ECM rehearsed, for each h and each component."""
     # A splitter that made no cuts has no records.
-    splitters = [each for each in splitter_list(ecm.splitter) if _family_names(each, X)]
+    splitters = [each for each in ecm.method_.splitters if _family_names(each, X)]
     records, families = ecm.rehearsal_, {}
     for number, splitter in zip(np.unique(records.splitter), splitters, strict=True):
         cut_of_record = records.cut[records.splitter == number]

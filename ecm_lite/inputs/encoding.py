@@ -75,13 +75,6 @@ def as_pandas(X: Any) -> pd.DataFrame:
     return pd.DataFrame({column.name: column.to_numpy() for column in frame.iter_columns()})
 
 
-def differ(numbers: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """Compare numbers, either of which may have been rounded, or stored in single precision."""
-    with np.errstate(over="ignore"):
-        same = (numbers.astype("f4") == others) | (numbers == others.astype("f4"))
-    return ~same & (np.abs(numbers - others) > 1e-14 * np.abs(others))
-
-
 def _is_measured(values: pd.Series) -> bool:
     is_typed = is_numeric_dtype(values) or values.dtype.kind in "mM"
     return is_typed or _holds_only(values, Number) or _holds_only(values, date)

@@ -7,12 +7,12 @@ from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any, Self
 
-import narwhals.stable.v2 as nw
 import numpy as np
 from pandas.api.types import is_scalar
 from sklearn.base import clone, is_classifier
 from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
+from sklearn.utils import _safe_indexing  # public, despite its name
 
 from ecm_lite.inputs.encoding import as_pandas
 
@@ -49,9 +49,7 @@ def predict(regressor: Any, X: Any) -> np.ndarray:
 
 def take(X: Any, positions: np.ndarray) -> Any:
     """Return some rows of an array, or of a data frame of any library."""
-    if nw.dependencies.is_into_dataframe(X) and not hasattr(X, "iloc"):
-        return nw.from_native(X)[positions].to_native()
-    return X.take(positions, axis=0)
+    return _safe_indexing(X, positions)
 
 
 def take_arguments(arguments: dict[str, Any], positions: Any, n_rows: int) -> dict[str, Any]:

@@ -1,8 +1,17 @@
 """One seed for everything, so that the same seed gives the same levels."""
 
+from numbers import Integral
 from typing import Any
 
 from sklearn.base import clone
+from sklearn.utils import check_random_state
+
+
+def one_seed(random_state: Any) -> int:
+    """Settle on one number, so that `retune` repeats what `fit` drew."""
+    if isinstance(random_state, Integral):
+        return int(random_state)
+    return int(check_random_state(random_state).randint(2**31 - 1))
 
 
 def seeded(model: Any, seed: int) -> Any:

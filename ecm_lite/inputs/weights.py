@@ -4,29 +4,29 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+from sklearn.model_selection import check_cv
 
-from ecm_lite.inputs.regressors import take
+from ecm_lite.inputs.regressors import take, take_arguments
+from ecm_lite.inputs.table import Table
 
 
-def rows_that_count(arguments: dict[str, Any], n_rows: int) -> np.ndarray:
-    """Return the positions of the rows whose `sample_weight`, if there is one, is not 0."""
-    counts = np.ones(n_rows, dtype=bool)
+def rows_that_count(X: Any, y: np.ndarray, groups: Any, arguments: dict[str, Any]) -> Table:
+    """Encode the rows whose `sample_weight`, if there is one, is not 0."""
+    counts = np.ones(len(y), dtype=bool)
     for name, weights in arguments.items():
-        if name.split("__")[-1] == "sample_weight" and np.shape(weights) == (n_rows,):
+        if name.split("__")[-1] == "sample_weight" and np.shape(weights) == y.shape:
             counts &= np.asarray(weights) != 0
     if not counts.any():
         raise ValueError("Every sample_weight is zero. Give some rows a weight above zero.")
-    return np.flatnonzero(counts)
+    kept = np.flatnonzero(counts)
+    arguments = take_arguments(arguments, kept, len(y))
+    if not counts.all():
+        X, y = take(X, kept), y[kept]
+        groups = None if groups is None else np.asarray(groups)[kept]
+    return Table.of(X, position=kept, y=y, groups=groups, arguments=arguments)
 
 
-def only_rows(kept: np.ndarray, X: Any, y: Any, groups: Any) -> tuple[Any, Any, Any]:
-    """Return X, y and the groups for these rows."""
-    if len(kept) == len(X):
-        return X, y, groups
-    return take(X, kept), y[kept], None if groups is None else np.asarray(groups)[kept]
-
-
-def renumbered(cuts: Iterable[Any], kept: np.ndarray) -> list[Any]:
+def splitter_of_kept_rows(cuts: Iterable[Any], kept: np.ndarray) -> Any:
     """Turn cuts of all the rows into cuts of the kept rows. Drop any that then hold nothing out."""
     cuts = [[np.searchsorted(kept, np.intersect1d(part, kept)) for part in cut] for cut in cuts]
-    return [cut for cut in cuts if len(cut[-1])]
+    return check_cv([cut for cut in cuts if len(cut[-1])])

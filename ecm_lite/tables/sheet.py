@@ -203,12 +203,13 @@ class Sheet:
 
         A cell that should be a number, and is not, stays text. `assess` makes its row Not trusted.
         """
-        if not (wanted := getattr(ecm, "_columns", None)):
+        layout = getattr(ecm, "layout_", None)
+        if layout is None or not (wanted := layout.names):
             raise ValueError("The model has no column names. Fit it on a DataFrame first.")
         if missing := [name for name in wanted if len(self._named(name)) != 1]:
             raise ValueError(f"The file lacks the columns {missing}. It has {self.columns}.")
-        kinds = [None] * len(wanted) if ecm._rows is None else ecm._rows.dtypes.tolist()
-        known = {i: e.index for i, e in ecm._model.standardiser.encoder.categories.items()}
+        kinds = [None] * len(wanted) if layout.rows is None else layout.rows.dtypes.tolist()
+        known = {i: e.index for i, e in layout.standardiser.encoder.categories.items()}
         columns = [self._column(self._named(name)[0]) for name in wanted]
         read = []
         for i, (column, kind) in enumerate(zip(columns, kinds, strict=True)):

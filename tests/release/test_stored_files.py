@@ -33,6 +33,17 @@ def prediction_and_level(sentences):
     return parts.replace(",", "", regex=True).astype({0: float})
 
 
+def assert_same_answers(model, queries, release, name):
+    then, said = stored(release, "answers")[name], answers(model, queries)
+    # `retune` trains today's assessor, so its stored answers do not apply.
+    for question in then.keys() - {"retuned"}:
+        now = pd.DataFrame(said[question])
+        expected = pd.DataFrame(then[question])[now.columns]
+        if question == "sentences":  # the reasons that d23c9a5 gave were often not the causes
+            now, expected = (prediction_and_level(each["sentence"]) for each in (now, expected))
+        assert_frame_equal(now, expected, rtol=1e-7)
+
+
 def need_the_same_libraries(release):
     if any(version(name) != saved for name, saved in stored(release, "versions").items()):
         pytest.skip("a pickle opens only under the library versions that saved it")
@@ -41,7 +52,7 @@ def need_the_same_libraries(release):
 @pytest.mark.parametrize("release", sorted({"d23c9a5", *LATER_RELEASES}))
 def test_no_part_of_a_release_is_missing(release):
     """The other tests look for these files, and would pass over one that is not there."""
-    parts = {"names.json", "lessons.json", "answers.json", "handout.zip", "marked_class.zip"}
+    parts = {"answers.json", "handout.zip", "marked_class.zip"}
     assert parts <= {path.name for path in (HERE / release).iterdir()}
 
 
@@ -63,16 +74,34 @@ def test_a_pickled_model_gives_the_same_answers_and_can_be_stored_and_fitted_aga
         gzip.decompress((HERE / release / f"{name}.pickle.gz").read_bytes())
     )
     for model in (ecm, pickle.loads(pickle.dumps(ecm))):
-        said = answers(model, queries)
-        for question, expected in stored(release, "answers")[name].items():
-            now, then = pd.DataFrame(said[question]), pd.DataFrame(expected)
-            if question == "sentences":  # the reasons that d23c9a5 gave were often not the causes
-                now, then = (prediction_and_level(each["sentence"]) for each in (now, then))
-            assert_frame_equal(now, then, rtol=1e-7)
+        assert_same_answers(model, queries, release, name)
+    strict = ecm.retune(n_neighbors=8, cutoffs=(0.6, 0.9))
+    assert strict.thresholds_[0] < ecm.thresholds_[0]
+    assert strict.assess(queries)["prediction"].equals(ecm.assess(queries)["prediction"])
     y = ecm.predict(queries) + np.random.default_rng(0).normal(size=len(queries))
     ecm.set_params(splitter=RandomSplitter((3,)))
     fresh = clone(ecm).fit(queries, y)
     assert_frame_equal(ecm.fit(queries, y).assess(queries), fresh.assess(queries))
+
+
+@pytest.mark.parametrize(
+    "path", sorted(HERE.glob("*/from_*.again.gz")), ids=lambda path: path.parts[-2] + path.stem
+)
+def test_so_does_one_that_a_later_release_opened_and_stored_again(path):
+    release = path.name.removeprefix("from_").removesuffix(".again.gz")
+    need_the_same_libraries(release)
+    for name, pair in pickle.loads(gzip.decompress(path.read_bytes())).items():
+        assert_same_answers(*pair, release, name)
+
+
+@pytest.mark.parametrize("name", ["with.csv", "with.xlsx"])
+def test_a_table_that_save_with_wrote_reads_back_whole(name):
+    cells = read_sheet(HERE / "8b14f0e" / name).cells
+    expected = stored("8b14f0e", "answers")["text"]["assess"]
+    assert list(cells)[:5] == ["a", "b", "c", "town", "floor"]
+    assert cells["ecm_level"].tolist() == expected["level"]
+    for column in ("prediction", "risk"):
+        assert cells[f"ecm_{column}"].astype(float).tolist() == pytest.approx(expected[column])
 
 
 @pytest.mark.parametrize("release", RELEASES)

@@ -23,7 +23,7 @@ from ecm_lite import ProjectionSplitter, RandomSplitter, read_sheet, recommended
 from freezing.files import write_json
 
 LIBRARIES = ("numpy", "pandas", "scikit-learn", "scipy")
-RECORDS = ("errors", "remoteness", "row", "cut", "splitter")
+RECORDS = ("errors", "row", "cut", "splitter")
 
 
 def stored_models() -> dict[str, tuple[ECM, Any]]:
@@ -64,7 +64,6 @@ def answers(ecm: ECM, queries: Any) -> dict[str, Any]:
     """Ask a model all that it can say, in plain lists."""
     return {
         "assess": ecm.assess(queries).to_dict("list"),
-        "retuned": ecm.retune(n_neighbors=8, cutoffs=(0.6, 0.9)).assess(queries).to_dict("list"),
         "meta_features": ecm.meta_features(queries[:3]).to_dict("list"),
         "neighbours": ecm.explain(queries[:3]).neighbours.to_dict("list"),
         "sentences": {"sentence": ecm.explain(queries).sentence.splitlines()[::4]},

@@ -1,3 +1,0 @@
-"""A released import path. The code is in `ecm_lite.tables.writing`."""
-
-from ecm_lite.tables.writing import save_table  # noqa: F401
