@@ -166,7 +166,7 @@ class EmpiricalConfidenceRegressor(Versioned, MetaEstimatorMixin, RegressorMixin
             self._seed = one_seed(self.random_state)
 
             splitters = self._splitters(X, y, groups, kept=rows.position)
-            method = Method(self._learner(rows), splitters, **self._retunable_settings())
+            method = Method(self._learner(rows), splitters, **_retunable_settings(self, self._seed))
             self.method_ = method.fit(rows, self.n_jobs, self.progress)
 
             has_weighted_distance = method.model.distance.weights is not None
@@ -202,17 +202,6 @@ class EmpiricalConfidenceRegressor(Versioned, MetaEstimatorMixin, RegressorMixin
         challengers = Challengers([seeded(each, self._seed) for each in self.challengers])
         tuned = challengers.tuned_to(rows.features, rows.y)
         return ChallengedLearner(regressor, self.distance, most_neighbours, challengers=tuned)
-
-    def _retunable_settings(self) -> dict[str, Any]:
-        functions = tuple(self.meta_feature_functions or SIX)
-        assessor: Assessor
-        if isinstance(self.assessor, str) or not is_regressor(self.assessor):
-            assessor = LabelAssessor(self.assessor, self._seed)
-        else:
-            assessor = RiskAssessor(self.assessor, functions, self.cutoffs, self._seed)
-        return dict(
-            k=self.n_neighbors, functions=functions, cutoffs=self.cutoffs, assessor=assessor
-        )
 
     def _judge(self, X: Any) -> Findings:
         queries, is_unreadable = self.layout_.read(X)
@@ -264,7 +253,7 @@ class EmpiricalConfidenceRegressor(Versioned, MetaEstimatorMixin, RegressorMixin
                 "again with a larger max_neighbors, and enough rows for every base to hold them."
             )
         retuned.method_ = copy(self.method_)
-        vars(retuned.method_).update(retuned._retunable_settings())
+        vars(retuned.method_).update(_retunable_settings(retuned, self._seed))
         retuned.method_.label()
         retuned.method_.train()
         return retuned
@@ -374,3 +363,14 @@ class EmpiricalConfidenceRegressor(Versioned, MetaEstimatorMixin, RegressorMixin
         # A clone of a trained model would forget its training.
         without_model = copy(self).set_params(estimator=None, prefit=False)
         return clone(without_model).set_params(estimator=self.estimator, prefit=True)
+
+
+def _retunable_settings(ecm: EmpiricalConfidenceRegressor, seed: int) -> dict[str, Any]:
+    """Give the method's settings for steps 3 and 4, which fit no regressor."""
+    functions = tuple(ecm.meta_feature_functions or SIX)
+    assessor: Assessor
+    if isinstance(ecm.assessor, str) or not is_regressor(ecm.assessor):
+        assessor = LabelAssessor(ecm.assessor, seed)
+    else:
+        assessor = RiskAssessor(ecm.assessor, functions, ecm.cutoffs, seed)
+    return dict(k=ecm.n_neighbors, functions=functions, cutoffs=ecm.cutoffs, assessor=assessor)

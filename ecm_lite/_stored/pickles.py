@@ -94,7 +94,7 @@ def _from_1_to_2(state: State) -> None:
         predictions=old.fitted,
         distance=old.distance,
         search=search,
-        plain_search=NeighbourSearch(old.plain_search._fit_X, 1),
+        plain_search=NeighbourSearch(vars(old.plain_search)["_fit_X"], 1),
         challengers=Challengers(challengers["fitted"], challengers["centre"], challengers["scale"]),
     )
     doubts = np.full_like(records.near.challengers, np.nan)

@@ -89,13 +89,15 @@ class NoisyProcess(RegressorMixin, BaseEstimator):
         process = GaussianProcess(random_state=self.random_state)
         if len(y) > LARGE_TABLE:
             process.set_params(max_rows=self.rows_if_large)
-        tuned.process = process.tuned_to(tuned._points(X), tuned._target(y), self.steps)
+        tuned.process = process.tuned_to(
+            tuned.reshaped_features(X), tuned.reshaped_target(y), self.steps
+        )
         return tuned
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
         """Condition the process on the rows, and learn where to widen it."""
         self.tuned_ = self.tuned_to(X, y) if self.process is None else clone(self)
-        points, target = self.tuned_._points(X), self.tuned_._target(y)
+        points, target = self.tuned_.reshaped_features(X), self.tuned_.reshaped_target(y)
         self.process_ = clone(self.tuned_.process).fit(points, target)
         self.span_ = target.min(), target.max()
         (residuals, stds), rows = self.process_.left_out(), self.process_.rows_
@@ -109,7 +111,7 @@ class NoisyProcess(RegressorMixin, BaseEstimator):
 
     def predict(self, X: Any, return_std: bool = False) -> Any:
         """Give the mean and, if asked, the standard deviation of a new target."""
-        points = self.tuned_._points(np.asarray(X))
+        points = self.tuned_.reshaped_features(np.asarray(X))
         mean, std = self.process_.predict(points, return_std=True)
         std *= np.sqrt(np.pi / 2) * self.widening_.predict(np.c_[points, mean])
         if self.target:  # not every value has a way back, so stay among those that were seen
@@ -118,8 +120,8 @@ class NoisyProcess(RegressorMixin, BaseEstimator):
             mean, std = draws.mean(axis=1), draws.std(axis=1)
         return (mean, std) if return_std else mean
 
-    def _points(self, X: np.ndarray) -> np.ndarray:
+    def reshaped_features(self, X: np.ndarray) -> np.ndarray:
         return np.clip(self.features.transform(X) if self.features else X, -_FAR, _FAR)
 
-    def _target(self, y: np.ndarray) -> np.ndarray:
+    def reshaped_target(self, y: np.ndarray) -> np.ndarray:
         return self.target.transform(y[:, None])[:, 0] if self.target else y
