@@ -1,1 +1,0 @@
-"""All that only earlier releases need: upgrades of their pickles, and their retired exercises."""
