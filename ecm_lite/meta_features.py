@@ -29,8 +29,8 @@ class Neighbourhood:
     query : ndarray of shape (n, n_features)
         The queries' standardised features.
     challengers, doubts : ndarray of shape (n, n_challengers)
-        Empty, unless the estimator was given challengers. Then, their predictions and their
-        standard deviations (NaN if unstated).
+        Empty in the talk's method. The estimator can fill them with the predictions of other
+        models, and with their standard deviations (NaN if unstated).
 
     Examples
     --------

@@ -2,7 +2,12 @@
 
 `EmpiricalConfidenceRegressor` runs this very code. Each step calls a stage, which is a file of its
 own: `splitters`, `rehearsal` (with `distances`, `neighbours` and `meta_features`), `labels` and
-`assessor`.
+`assessor`. The guard is our own addition, so it is not here: the estimator applies `guard` after
+step 5.
+
+The rows come as a `Table`. Its `X` is what the user gave, for the regressor, and `y` is the target.
+Its `features` are standardised once, over all the training rows, so that the distances of
+different cuts can be compared.
 """
 
 from collections.abc import Sequence

@@ -107,7 +107,8 @@ def record_cuts(
             near, _ = model.describe(rows.take(validation), k)
         return near, model.predictions.dtype
 
-    # The least shifted splitter comes first, so that the order of the splitters cannot matter.
+    # Random draws go by position. A fixed order of the splitters gives the same draws, in
+    # whatever order the user listed them.
     shift = shift_of_splitter(rows, cuts, made_by)
     order = sorted(range(len(cuts)), key=lambda cut: shift[made_by[cut]])
     running = Parallel(n_jobs, return_as="generator")(delayed(run)(*cuts[cut]) for cut in order)

@@ -84,7 +84,8 @@ def run_methods(
 def to_the_letter(ecm: EmpiricalConfidenceRegressor, queries: np.ndarray) -> pd.DataFrame:
     """Assess as the talk does: an off-the-shelf forest's plain vote, with no weights or guard."""
     plain = ecm.retune(assessor=RandomForestClassifier(), guard=False)
-    votes = plain.assessor_.model.predict(plain.meta_features(queries).to_numpy())
+    assessor: Any = plain.assessor_
+    votes = assessor.model.predict(plain.meta_features(queries).to_numpy())
     return plain.assess(queries).assign(level=as_names(votes))
 
 
