@@ -14,6 +14,7 @@ OBJECTS = {
     "sheet": "Sheet",
     "sandbox": "Sandbox",
     "search": "NeighbourSearch",
+    "near": "Neighbourhood",
 }
 
 
