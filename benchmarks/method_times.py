@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from contest import given_to_peers
 from sklearn.base import clone
-from sklearn.ensemble import RandomForestClassifier
 from threadpoolctl import threadpool_limits
 from timing import seconds
 
@@ -19,7 +18,6 @@ from ecm_lite.evaluation.regressors import make_regressor
 from ecm_lite.evaluation.tasks import task_splits
 
 OUT_OF_FOLD = ("residual_forest", "crepes_residuals", "mapie")
-SETTINGS = VARIANTS | {"talk": {"assessor": RandomForestClassifier(), "guard": False}}
 table, targets = prepared("concrete")
 split = next(task_splits(table))
 X, y, queries = table[split.train], targets[split.train], table[split.test]
@@ -34,7 +32,7 @@ def run(method: str, regressor: Any) -> None:
         PEERS[method](Given(X, y, np.empty(0), queries, prediction))
     else:
         make = recommended if method == "recommended" else EmpiricalConfidenceRegressor
-        make(regressor, **SETTINGS.get(method, {})).fit(X, y).assess(queries)
+        make(regressor, **VARIANTS.get(method, {})).fit(X, y).assess(queries)
 
 
 with threadpool_limits(1):

@@ -12,7 +12,8 @@ def becomes_trusted(ecm: Any, training: pd.DataFrame, queries: pd.DataFrame) -> 
     if warned.empty:
         return pd.DataFrame({"stopped": [], "cleared": []}, dtype=bool)
     rows, _ = ecm.layout_.read(warned)
-    stopped = ecm.guard_.inspect(rows.encoded, ecm.method_.describe(rows).near)[0] > 0
+    near = ecm.method_.describe(rows).near
+    stopped = ecm.guard_.inspect(rows.encoded, near)[0] > 0
     table, cells = ecm.meta_features(warned), warned.copy()
     usual = ecm.method_.meta_features[ecm.rehearsal_.is_ordinary].median()
     origins = rows.standardiser.encoder.origins()
@@ -29,6 +30,6 @@ def becomes_trusted(ecm: Any, training: pd.DataFrame, queries: pd.DataFrame) -> 
             is_its = origins == training.columns.get_loc(name)
             inputs = table.filter(like="original_features").columns[is_its]
         table.loc[query, inputs] = usual[inputs]
-    by_assessor = ecm.assessor_.judge(table)[0] == 0
+    by_assessor = ecm.assessor_.judge(table, ecm.method_.thresholds_for(near))[0] == 0
     by_cells = ecm.assess(cells)["level"] == "Trusted"
     return pd.DataFrame({"stopped": stopped, "cleared": np.where(stopped, by_cells, by_assessor)})

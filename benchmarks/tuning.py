@@ -19,7 +19,12 @@ from ecm_lite.meta_features import SIX, original_features
 REMOVED = {
     "without the six": SIX,
     "without the features and the prediction": (original_features, r.predicted_value),
-    "without the challengers": (r.expected_error, r.consensus_gap, r.challenger_gap),
+    "without the challengers": (
+        r.expected_error,
+        r.challenger_error,
+        r.consensus_gap,
+        r.challenger_gap,
+    ),
 }
 
 

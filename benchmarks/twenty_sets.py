@@ -1,7 +1,9 @@
 """Store the skill, the mean risk and the time of `recommended` and its rivals on the named sets.
 
-Usage: twenty_sets.py [OUTPUT.csv]. A small set gets three random folds, and one split that
+Usage: twenty_sets.py [--keep-rivals]. That option reuses the rivals' stored scores.
+A small set gets three random folds, and one split that
 extrapolates. A large set gets one random split, with 10,000 training rows.
+The whole of Power Plant is run too, with 7,500 training rows, and is stored as a part of its own.
 """
 
 import sys
@@ -20,13 +22,17 @@ from sklearn.ensemble import ExtraTreesRegressor, HistGradientBoostingRegressor
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import KFold, cross_val_predict
 
-from ecm_lite import ProjectionSplitter, recommended
+from ecm_lite import EmpiricalConfidenceRegressor, ProjectionSplitter, load_dataset, recommended
 from ecm_lite.evaluation.grid import RESULTS
 from ecm_lite.evaluation.measures import skill
 from ecm_lite.evaluation.peers import Given, gaussian_process
 from ecm_lite.recommendation.gaussian_process import expected_gap
 
+STORED = RESULTS.with_name("twenty_sets.csv")
+KEY = ["dataset", "task", "fold", "regressor"]
+RIVALS = ["gaussian_process", "catboost", "tree_gap", "error_trees", "both_trees"]
 LARGE_TRAINING = 10_000
+WHOLE, WHOLE_TRAINING = "power_plant", 7500
 REGRESSORS = {
     "linear": LinearRegression(),
     "boosted": HistGradientBoostingRegressor(random_state=0),
@@ -64,42 +70,74 @@ def tree_peers(given: Given) -> dict[str, np.ndarray]:
 
 def splits(name: str, X: np.ndarray) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
     """Yield (task, training rows, test rows). The rows are already shuffled."""
-    if SETS[name].is_large:
-        yield "large", np.arange(LARGE_TRAINING), np.arange(LARGE_TRAINING, len(X))
+    if name == WHOLE or SETS[name].is_large:
+        n_training = WHOLE_TRAINING if name == WHOLE else LARGE_TRAINING
+        yield "large", np.arange(n_training), np.arange(n_training, len(X))
         return
     for train, test in KFold(3).split(X):
         yield "small", train, test
     yield "shifted", *next(ProjectionSplitter((1,)).split(X))
 
 
-def run(name: str) -> list[dict[str, Any]]:
-    """Score every method on each split of one set."""
+def shuffled(name: str) -> tuple[np.ndarray, np.ndarray]:
+    """Load a named set, or the whole of Power Plant."""
+    if name != WHOLE:
+        return load(name)
+    table = pd.concat(load_dataset(name), axis=1).drop_duplicates().sample(frac=1, random_state=0)
+    return table.to_numpy()[:, :-1], table.to_numpy()[:, -1]
+
+
+def score_rivals(regressor: Any, given: Given, errors: np.ndarray) -> dict[str, float]:
+    """Give each rival's skill."""
+    given.held_out = cross_val_predict(regressor, given.X, given.y, cv=4)
+    risks = {"gaussian_process": gaussian_process(given), "catboost": catboost(given)}
+    return {name: skill(errors, risk) for name, risk in (risks | tree_peers(given)).items()}
+
+
+def score_ours(name: str, ecm: Any, assessed: pd.DataFrame, errors: np.ndarray) -> dict[str, float]:
+    """Give the skill, and count the Trusted rows and those among them that keep the promise."""
+    is_trusted = assessed["level"] == "Trusted"
+    return {
+        name: skill(errors, assessed["risk"]),
+        f"{name}_risk": assessed["risk"].mean(),
+        f"{name}_trusted": is_trusted.sum(),
+        f"{name}_within": (errors[is_trusted] <= ecm.thresholds_[0]).sum(),
+    }
+
+
+def run(name: str, kept: dict[Any, Any]) -> list[dict[str, Any]]:
+    """Score every method on each split of one set. `kept` has the rivals' scores to reuse."""
     warnings.simplefilter("ignore", UserWarning)
-    (X, y), rows = load(name), []
-    for task, train, test in splits(name, X):
+    (X, y), rows = shuffled(name), []
+    part = "whole" if name == WHOLE else "test" if name in TEST else "tuning"
+    for fold, (task, train, test) in enumerate(splits(name, X)):
         for kind, regressor in REGRESSORS.items():
+            key = name, task, fold, kind
+            row: dict[str, Any] = {"part": part, **dict(zip(KEY, key, strict=True))}
             started = process_time()
-            assessed = recommended(regressor).fit(X[train], y[train]).assess(X[test])
-            seconds = process_time() - started
+            ecm = recommended(regressor).fit(X[train], y[train])
+            assessed = ecm.assess(X[test])
+            row["seconds"] = process_time() - started
             prediction, risk = assessed["prediction"].to_numpy(), assessed["risk"].to_numpy()
-            held_out = cross_val_predict(regressor, X[train], y[train], cv=4)
-            given = Given(X[train], y[train], held_out, X[test], prediction)
-            risks = {"recommended": risk, "gaussian_process": gaussian_process(given)}
-            risks |= {"catboost": catboost(given)} | tree_peers(given)
             errors = np.abs(prediction - y[test])
-            row: dict[str, Any] = {"part": "test" if name in TEST else "tuning"}
-            row |= {"dataset": name, "task": task}
-            row |= {"regressor": kind, **{e: skill(errors, each) for e, each in risks.items()}}
-            row |= {"seconds": seconds, "error": errors.mean(), "risk": risk.mean()}
-            for tenth, part in enumerate(np.array_split(np.argsort(risk), 10), 1):
-                row |= {f"error_{tenth}": errors[part].mean(), f"risk_{tenth}": risk[part].mean()}
+            row |= score_ours("recommended", ecm, assessed, errors)
+            given = Given(X[train], y[train], np.empty(0), X[test], prediction)
+            row |= kept.get(key) or score_rivals(regressor, given, errors)
+            if part != "tuning":
+                default = EmpiricalConfidenceRegressor(regressor).fit(X[train], y[train])
+                row |= score_ours("ecm", default, default.assess(X[test]), errors)
+            row |= {"n_test": len(test), "error": errors.mean()}
+            for tenth, each in enumerate(np.array_split(np.argsort(risk), 10), 1):
+                row |= {f"error_{tenth}": errors[each].mean(), f"risk_{tenth}": risk[each].mean()}
             rows.append(row)
     return rows
 
 
 if __name__ == "__main__":
-    largest_first = sorted(SETS, key=lambda name: not SETS[name].is_large)
-    scored = Parallel(-1)(delayed(run)(name) for name in largest_first)
+    kept = {}
+    if "--keep-rivals" in sys.argv:
+        kept = pd.read_csv(STORED, index_col=KEY)[RIVALS].to_dict("index")
+    largest_first = [WHOLE, *sorted(SETS, key=lambda name: not SETS[name].is_large)]
+    scored = Parallel(-1)(delayed(run)(name, kept) for name in largest_first)
     table = pd.DataFrame([row for rows in scored for row in rows])
-    output = sys.argv[1] if sys.argv[1:] else RESULTS.with_name("twenty_sets.csv")
-    table.to_csv(output, index=False, float_format="%.5g")
+    table.to_csv(STORED, index=False, float_format="%.5g")

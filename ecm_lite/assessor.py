@@ -1,61 +1,162 @@
-"""The assessor learns labels from meta-features, and then gives each query a level and a risk."""
+"""The assessor learns from the records, and then gives each query a level and a risk.
+
+`ErrorForest` is the default. The talk's classifiers are at the end of this file.
+"""
 
 import warnings
 from dataclasses import dataclass
-from typing import Any, Protocol, Self
+from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy.optimize import nnls
 from scipy.special import expit
+from scipy.stats import rankdata
 from sklearn.dummy import DummyClassifier
-from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.ensemble import ExtraTreesRegressor, RandomForestClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from ecm_lite.inputs.seeding import seeded
-from ecm_lite.labels import CAUTIONED, LEVELS, NOT_TRUSTED, TRUSTED
+from ecm_lite.labels import NOT_TRUSTED, TRUSTED
 from ecm_lite.rehearsal import Rehearsal
 
+TRUSTED_SHARE = 0.75  # what Trusted promises: three errors in four are within the first threshold
+DECIMALS = 6  # the trees get rounded numbers, so that units and processors cannot change them
 SVM_MAX_RECORDS = 4000  # an SVM's cost grows at least with the square of its training set
-FOREST_MAX_RECORDS = 20_000
 FEW_RECORDS = 10
 
 
 class Assessor(Protocol):
     """All that the method asks of an assessor."""
 
-    top_risk: float | None  # the highest risk that it can give, if there is one
+    learns_labels: ClassVar[bool]  # if so, new thresholds need a new training
 
     def fit(self, table: pd.DataFrame, records: Rehearsal, labels: np.ndarray) -> Self:
         """Learn from the meta-features of the records."""
 
-    def judge(self, table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-        """Return each query's level and risk."""
+    def judge(self, table: pd.DataFrame, thresholds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return each query's level and risk. `thresholds` has a row of two for each query."""
+
+
+@dataclass
+class ErrorForest:
+    """A forest that is grown once, on the errors. The records in a query's leaves then vote.
+
+    The trees never see a label. So a new threshold changes only how the same records vote.
+    """
+
+    seed: int = 0
+    learns_labels: ClassVar[bool] = False
+
+    def fit(self, table: pd.DataFrame, records: Rehearsal, labels: np.ndarray) -> Self:
+        self.errors = np.sort(records.real_errors)
+        self.units = np.abs(table.to_numpy()).mean(axis=0)
+        self.units[self.units == 0] = 1
+        # A rank, so that no wild error rules the trees. Its power, so that the large ones matter.
+        sizes = records.real_errors / (self.errors.mean() or 1)
+        ranks = rankdata(sizes.round(DECIMALS)) / len(sizes)
+        target = (ranks**4).round(DECIMALS)
+        self.trees = ExtraTreesRegressor(
+            n_estimators=40,
+            min_samples_leaf=min(len(target) // 20 + 1, 5),  # small: distant records are few
+            min_impurity_decrease=4 * target.var() / len(target),  # a smaller gain may be chance
+            random_state=self.seed,
+        )
+        self.trees.fit(self._inputs(table), target)
+        leaves = self.trees.apply(self._inputs(table))[np.argsort(records.real_errors)]
+        self.ballots = [Leaves(of_tree, self.errors) for of_tree in leaves.T]
+        return self
+
+    def judge(self, table: pd.DataFrame, thresholds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        within, risk = self.votes(table, thresholds)
+        # Each threshold that too few records stay within makes the level one step worse.
+        return (within < TRUSTED_SHARE).sum(axis=1), risk
+
+    def votes(self, table: pd.DataFrame, thresholds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Give the share of each query's records within each threshold, and their mean error."""
+        inputs = self._inputs(table)
+        n_within = np.searchsorted(self.errors, thresholds, side="right")
+        within, risk = np.zeros((len(inputs), 2)), np.zeros(len(inputs))
+        for tree, leaves in zip(self.trees, self.ballots, strict=True):
+            leaf = tree.apply(inputs, check_input=False)
+            within += leaves.share_among_smallest(leaf, n_within)
+            risk += leaves.mean_error[leaf]
+        return within / len(self.trees), risk / len(self.trees)
+
+    def _inputs(self, table: pd.DataFrame) -> np.ndarray:
+        """Add the logarithms, because a random split seldom falls among a column's small values."""
+        values = table.to_numpy() / self.units
+        logarithms = np.sign(values) * np.log1p(100 * np.abs(values))
+        both = np.hstack([values, logarithms]).clip(-1e30, 1e30)  # trees use single precision
+        return np.ascontiguousarray(both.round(DECIMALS), dtype=np.float32)
+
+
+class Leaves:
+    """The records in each leaf of one tree. The records come sorted by their errors.
+
+    Examples
+    --------
+    >>> leaves = Leaves(np.array([1, 2, 1, 1]), errors=np.array([1.0, 2, 3, 8]))
+    >>> leaves.mean_error[1:], leaves.share_among_smallest(np.array([1]), np.array([[3]])).round(2)
+    (array([4., 2.]), array([[0.67]]))
+    """
+
+    def __init__(self, leaf: np.ndarray, errors: np.ndarray) -> None:
+        self.sizes = np.bincount(leaf)
+        self.mean_error = np.bincount(leaf, errors) / self.sizes.clip(1)
+        # One sorted list of all the records: by leaf, and inside each leaf by the error's rank.
+        self.places = np.sort(leaf * len(errors) + np.arange(len(errors)))
+        self.first = np.cumsum(self.sizes) - self.sizes
+
+    def share_among_smallest(self, leaf: np.ndarray, n: np.ndarray) -> np.ndarray:
+        """Give the share of each leaf's records whose errors are among the n smallest of all."""
+        leaf = leaf[:, None]
+        count = np.searchsorted(self.places, leaf * len(self.places) + n) - self.first[leaf]
+        return count / self.sizes[leaf]
 
 
 @dataclass
 class LabelAssessor:
-    """A classifier from meta-features to labels."""
+    """The talk's assessor: a classifier from meta-features to labels."""
 
-    classifier: Any = "forest"
+    classifier: Any
     seed: int = 0
-    top_risk: float | None = NOT_TRUSTED
+    learns_labels: ClassVar[bool] = True
 
     def fit(self, table: pd.DataFrame, records: Rehearsal, labels: np.ndarray) -> Self:
         warn_if_thin(labels)
         self.model = fit_assessor(table, labels, self.classifier, self.seed)
+        # A vote is not an error. Learn what each vote costs from rows that a classifier never saw.
+        is_seen = records.row % 2 == 0
+        trial = self.model
+        if 0 < is_seen.mean() < 1:
+            trial = fit_assessor(table[is_seen], labels[is_seen], self.classifier, self.seed)
+        else:
+            is_seen[:] = False
+        _, votes = predict_levels(trial, table[~is_seen])
+        self.costs = cost_of_votes(votes, records.real_errors[~is_seen])
         return self
 
-    def judge(self, table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-        return predict_levels(self.model, table)
+    def judge(self, table: pd.DataFrame, thresholds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        levels, votes = predict_levels(self.model, table)
+        return levels, np.polyval(self.costs, votes)
+
+
+def cost_of_votes(votes: np.ndarray, errors: np.ndarray) -> np.ndarray:
+    """Fit a rising curve, of the second degree, from the mean vote to the error."""
+    unit = errors.mean() or 1.0
+    coefficients, _ = nnls(np.vander(votes, 3), errors / unit)
+    coefficients[1] += 1e-6  # a flat curve would lose the order of the votes
+    return unit * coefficients
 
 
 def fit_assessor(
     table: ArrayLike, labels: np.ndarray, assessor: Any = "forest", random_state: int = 0
 ) -> Pipeline:
-    """Train a classifier to tell the label from the meta-features.
+    """Train a classifier to tell the label from the meta-features, as the talk does.
 
     Parameters
     ----------
@@ -64,7 +165,7 @@ def fit_assessor(
     labels : ndarray of shape (n_records,)
         Their labels, from `label_errors`.
     assessor : {"forest", "svm"} or classifier, default="forest"
-        What to train. It is given standardised meta-features.
+        "forest" is an ordinary `RandomForestClassifier`. Each is given standardised meta-features.
     random_state : int, default=0
         The seed.
 
@@ -76,51 +177,28 @@ def fit_assessor(
     Examples
     --------
     >>> table, labels = np.arange(300).reshape(-1, 1), np.repeat([0, 1, 2], 100)
-    >>> levels, risk = predict_levels(fit_assessor(table, labels), [[50], [150], [250]])
-    >>> levels, risk.round()
+    >>> levels, votes = predict_levels(fit_assessor(table, labels), [[50], [150], [250]])
+    >>> levels, votes.round()
     (array([0, 1, 2]), array([0., 1., 2.]))
     """
     table = np.asarray(table)
-    if assessor in ("forest", "svm"):
-        most = SVM_MAX_RECORDS if assessor == "svm" else FOREST_MAX_RECORDS
-        if len(labels) > most:
-            kept = np.random.default_rng(random_state).permutation(len(labels))[:most]
-            table, labels = table[kept], labels[kept]
+    if assessor == "svm" and len(labels) > SVM_MAX_RECORDS:
+        kept = np.random.default_rng(random_state).permutation(len(labels))[:SVM_MAX_RECORDS]
+        table, labels = table[kept], labels[kept]
     scaler = StandardScaler().set_output(transform="default")
     standardised = scaler.fit_transform(table)
 
-    arguments = {}
     if len(np.unique(labels)) == 1:
         classifier = DummyClassifier()
     elif assessor == "forest":
-        classifier = ExtraTreesClassifier(
-            n_estimators=60,
-            min_samples_leaf=min(len(labels) // 20 + 1, 5),
-            max_features=None,
-            min_impurity_decrease=7 / len(labels),  # a smaller gain is likely to be chance
-        )
-        arguments["sample_weight"] = record_weights(standardised, labels)
+        classifier = RandomForestClassifier()
     elif assessor == "svm":
         weights = label_weights(labels)
         classifier = SVC(gamma=0.03, class_weight=weights, decision_function_shape="ovo")
     else:
         classifier = assessor
-    classifier = seeded(classifier, random_state).fit(standardised, labels, **arguments)
+    classifier = seeded(classifier, random_state).fit(standardised, labels)
     return make_pipeline(scaler, classifier)
-
-
-def record_weights(standardised: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Give more weight to the records that a forest would overlook, because they are few."""
-    counts = np.bincount(labels).clip(1)
-    of_label = (counts.max() / counts) ** (2 / 3)
-    # If two labels in three are Trusted, it must win the vote where the meta-features say nothing.
-    least_lead = min(1.05, 1.5 * counts[TRUSTED] / len(labels))
-    warning_votes = of_label[CAUTIONED:] @ counts[CAUTIONED:]
-    of_label[TRUSTED] = max(of_label[TRUSTED], least_lead * warning_votes / counts[TRUSTED])
-    # The only evidence about gaps and edges is in the few records with an unusual meta-feature.
-    oddness = np.abs(standardised).max(axis=1).round(6)
-    is_unusual = oddness > np.quantile(oddness, 0.8)
-    return of_label[labels] * np.where(is_unusual, 2, 1)
 
 
 def warn_if_thin(labels: np.ndarray) -> None:
@@ -141,7 +219,7 @@ def label_weights(labels: np.ndarray) -> dict[int, float]:
 
 
 def predict_levels(model: Pipeline, table: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-    """Ask a fitted assessor about new rows.
+    """Ask a fitted classifier about new rows.
 
     Parameters
     ----------
@@ -154,19 +232,14 @@ def predict_levels(model: Pipeline, table: ArrayLike) -> tuple[np.ndarray, np.nd
     -------
     levels : ndarray of int
         Positions in `LEVELS`.
-    risk : ndarray of float
-        From 0 to 2: the labels averaged by the assessor's belief in each, or an SVM's margin
-        squeezed into that range. It is not a probability.
+    votes : ndarray of float
+        From 0 to 2: the labels averaged by the classifier's belief in each, or an SVM's margin
+        squeezed into that range. A higher vote means a larger error, but it is not yet a risk.
     """
     table = np.asarray(table)
-    if hasattr(model, "predict_proba"):
-        belief = np.zeros((len(table), len(LEVELS)))
-        belief[:, model.classes_] = model.predict_proba(table)
-        # The two warnings vote together, or 40% for Trusted would beat 30% for each of them.
-        warning = np.where(belief[:, NOT_TRUSTED] > belief[:, CAUTIONED], NOT_TRUSTED, CAUTIONED)
-        levels = np.where(belief[:, TRUSTED] >= 0.5, TRUSTED, warning)
-        return levels, belief[:, CAUTIONED] + 2 * belief[:, NOT_TRUSTED]
     levels = model.predict(table)
+    if hasattr(model, "predict_proba"):
+        return levels, model.predict_proba(table) @ model.classes_
     if not hasattr(model, "decision_function"):
         return levels, levels.astype(float)
     margins = model.decision_function(table)

@@ -1,6 +1,6 @@
 """Challengers: other models, fitted on the same base, that give second opinions.
 
-The default ECM has none. `recommended` has five.
+The default ECM has none. `recommended` has three.
 """
 
 import warnings

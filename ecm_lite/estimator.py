@@ -12,18 +12,18 @@ from sklearn.utils import Tags, get_tags
 from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ecm_lite.assessor import Assessor, LabelAssessor
+from ecm_lite.assessor import Assessor, ErrorForest, LabelAssessor
 from ecm_lite.challengers import ChallengedLearner, Challengers
 from ecm_lite.distances import Pairwise
 from ecm_lite.explanation import Explanation, Findings, explain_rows
-from ecm_lite.guard import Guard, Reason
+from ecm_lite.guard import Guard, Reason, apply_guard
 from ecm_lite.inputs import checks, regressors, traps
 from ecm_lite.inputs.encoding import as_pandas
 from ecm_lite.inputs.layout import Layout
 from ecm_lite.inputs.regressors import Prefit
 from ecm_lite.inputs.routing import route_arguments
 from ecm_lite.inputs.seeding import one_seed, seeded
-from ecm_lite.inputs.settings import check_settings
+from ecm_lite.inputs.settings import check_settings, read_tolerance
 from ecm_lite.inputs.table import Table
 from ecm_lite.inputs.weights import rows_that_count, splitter_of_kept_rows
 from ecm_lite.labels import as_names
@@ -32,9 +32,10 @@ from ecm_lite.method import Method
 from ecm_lite.rehearsal import Learner, Rehearsal
 from ecm_lite.risk_assessor import RiskAssessor
 from ecm_lite.splitters import BucketSplitter, default_splitters
+from ecm_lite.summary import summary_of
 from ecm_lite.versioned import Versioned
 
-RETUNABLE = ("n_neighbors", "cutoffs", "assessor", "guard", "meta_feature_functions")
+RETUNABLE = ("n_neighbors", "cutoffs", "tolerance", "assessor", "guard", "meta_feature_functions")
 
 
 class EmpiricalConfidenceRegressor(Versioned, MetaEstimatorMixin, RegressorMixin, BaseEstimator):
@@ -51,8 +52,9 @@ class EmpiricalConfidenceRegressor(Versioned, MetaEstimatorMixin, RegressorMixin
     distance : {"auto", "euclidean"} or callable, default="auto"
         See `ecm_lite.distances.fit_distance`. "auto" is Euclidean when X has text columns.
     assessor : {"forest", "svm"}, classifier or regressor, default="forest"
-        A classifier learns the labels. A regressor learns the error itself, and the cut-offs are
-        then the shares of ordinary rows, by rising risk, that get each level.
+        "forest" and a regressor learn the errors, once. "svm" and a classifier, such as
+        `RandomForestClassifier()`, learn the labels, as in the talk. Their levels can move against
+        the cut-offs, and promise nothing.
     splitter : cross-validator or list of them, optional
         Makes the cuts. The default is a `RandomSplitter` and a `ProjectionSplitter`.
     guard : bool, default=True
@@ -70,6 +72,9 @@ class EmpiricalConfidenceRegressor(Versioned, MetaEstimatorMixin, RegressorMixin
     prefit : bool, default=False
         If True, `estimator` is any trained model with a `predict`. It is never cloned, fitted or
         changed. Give `fit` rows that are new to the model, or its errors will look too small.
+    tolerance : pair of float or pair of str, optional
+        The two thresholds themselves, in place of `cutoffs`: in the target's units, such as
+        ``(2.0, 5.0)``, or as shares of the prediction, such as ``("15%", "30%")``.
     random_state : int or None, default=0
         Seeds the cuts, the assessor, and any splitter or part of the regressor that has no seed.
 
@@ -78,7 +83,8 @@ class EmpiricalConfidenceRegressor(Versioned, MetaEstimatorMixin, RegressorMixin
     estimator_ : regressor
         The regressor, fitted on all rows.
     thresholds_ : ndarray of shape (2,)
-        The largest errors labelled Trusted and Cautioned, in the target's units.
+        The errors at the cut-offs, or else the tolerance. They set the levels. They are in the
+        target's units, unless the tolerance is a share of the prediction.
     rehearsal_ : Rehearsal
         The record of every rehearsed prediction.
     assessor_ : Assessor
@@ -118,6 +124,7 @@ class EmpiricalConfidenceRegressor(Versioned, MetaEstimatorMixin, RegressorMixin
         max_neighbors: int = 30,
         progress: bool = False,
         prefit: bool = False,
+        tolerance: Sequence[float] | Sequence[str] | None = None,
     ) -> None:
         self.estimator = estimator
         self.n_neighbors = n_neighbors
@@ -133,6 +140,7 @@ class EmpiricalConfidenceRegressor(Versioned, MetaEstimatorMixin, RegressorMixin
         self.max_neighbors = max_neighbors
         self.progress = progress
         self.prefit = prefit
+        self.tolerance = tolerance
 
     def fit(self, X: Any, y: Any, groups: Any = None, **fit_params: Any) -> Self:
         """Rehearse, train the assessor, and fit the regressor on all rows.
@@ -168,6 +176,7 @@ class EmpiricalConfidenceRegressor(Versioned, MetaEstimatorMixin, RegressorMixin
             splitters = self._splitters(X, y, groups, kept=rows.position)
             method = Method(self._learner(rows), splitters, **_retunable_settings(self, self._seed))
             self.method_ = method.fit(rows, self.n_jobs, self.progress)
+            self._trained_as = self.assessor
 
             has_weighted_distance = method.model.distance.weights is not None
             self.guard_ = Guard().fit(rows, method.records, has_weighted_distance)
@@ -210,7 +219,7 @@ class EmpiricalConfidenceRegressor(Versioned, MetaEstimatorMixin, RegressorMixin
         stops: list[Reason] = [None] * len(X)
         if self.guard:
             excess, stops = self.guard_.inspect(queries.encoded, described.near)
-            levels, risk = self.guard_.overrule(levels, risk, excess, self.assessor_.top_risk)
+            levels, risk = apply_guard(levels, risk, excess)
 
         columns = {"prediction": described.near.prediction, "level": as_names(levels), "risk": risk}
         verdicts = pd.DataFrame(columns, checks.index_of(X))
@@ -225,7 +234,9 @@ class EmpiricalConfidenceRegressor(Versioned, MetaEstimatorMixin, RegressorMixin
         Parameters
         ----------
         **changes
-            Any of `n_neighbors`, `cutoffs`, `assessor`, `guard` and `meta_feature_functions`.
+            Any of `n_neighbors`, `cutoffs`, `tolerance`, `assessor`, `guard` and
+            `meta_feature_functions`. New `cutoffs` replace an earlier `tolerance`. Neither of
+            them trains the assessor again, unless it is a classifier.
 
         Returns
         -------
@@ -245,6 +256,8 @@ class EmpiricalConfidenceRegressor(Versioned, MetaEstimatorMixin, RegressorMixin
         if others := sorted(set(changes) - set(RETUNABLE)):
             allowed = ", ".join(RETUNABLE)
             raise ValueError(f"retune can change only {allowed}. For {others}, fit a new model.")
+        if "cutoffs" in changes:
+            changes.setdefault("tolerance", None)
         retuned = copy(self).set_params(**changes)
         check_settings(retuned.get_params(deep=False))
         if retuned.n_neighbors > (kept := self.rehearsal_.near.distances.shape[1]):
@@ -252,11 +265,32 @@ class EmpiricalConfidenceRegressor(Versioned, MetaEstimatorMixin, RegressorMixin
                 f"This model kept {kept} neighbours. For n_neighbors={retuned.n_neighbors}, fit "
                 "again with a larger max_neighbors, and enough rows for every base to hold them."
             )
-        retuned.method_ = copy(self.method_)
-        vars(retuned.method_).update(_retunable_settings(retuned, self._seed))
-        retuned.method_.label()
-        retuned.method_.train()
+        retuned.method_ = method = copy(self.method_)
+        settings = _retunable_settings(retuned, self._seed)
+        must_train = self._must_train(settings, retuned.assessor, is_given="assessor" in changes)
+        if not must_train:
+            del settings["assessor"]
+        vars(method).update(settings)
+        method.label()
+        if must_train:
+            method.train()
+            retuned._trained_as = retuned.assessor  # noqa: SLF001 (our own copy)
         return retuned
+
+    def _must_train(self, settings: dict[str, Any], assessor: Any, is_given: bool) -> bool:
+        """Say whether new settings change what the assessor learns."""
+        is_object = not isinstance(assessor, str)  # it may have been changed in place
+        if assessor != self._trained_as or (is_given and is_object):
+            return True
+        inputs = ["k", "functions"]
+        if self.assessor_.learns_labels:
+            inputs += ["cutoffs", "tolerance"]
+        return any(settings[name] != getattr(self.method_, name) for name in inputs)
+
+    def summary(self) -> str:
+        """Say in one sentence what this ECM's levels and risk mean, with its own figures."""
+        check_is_fitted(self)
+        return summary_of(self.method_, self.guard)
 
     def predict(self, X: Any) -> np.ndarray:
         """Return the regressor's own predictions. An ECM never changes them."""
@@ -274,17 +308,11 @@ class EmpiricalConfidenceRegressor(Versioned, MetaEstimatorMixin, RegressorMixin
         Returns
         -------
         DataFrame
-            On X's index: `prediction`, `level` (an ordered categorical) and `risk` (higher means
-            a larger expected error). By default the risk is from 0 to 2, and above 2 for a query
-            that the guard stops. For `recommended` it is the expected absolute error.
+            On X's index: `prediction`, `level` (an ordered categorical) and `risk` (the
+            expected absolute error, in the target's units). `summary` says what each level means.
             A row with text in a column of numbers is Not trusted, with no prediction or risk.
         """
-        assessed = self._judge(self._checked(X)).verdicts
-        # `audit` needs to know what the errors should be compared with.
-        assessed.attrs["risk_is_error"] = self._risk_is_error
-        if not self._risk_is_error:
-            assessed.attrs["trusted_threshold"] = float(self.thresholds_[0])
-        return assessed
+        return self._judge(self._checked(X)).verdicts
 
     def meta_features(self, X: Any) -> pd.DataFrame:
         """Return the unscaled meta-features of each row, on X's index."""
@@ -313,7 +341,7 @@ class EmpiricalConfidenceRegressor(Versioned, MetaEstimatorMixin, RegressorMixin
         ('The prediction 500 is Not trusted:', [99, 98, 97, 96, 95])
         """
         X = self._checked(X)
-        return explain_rows(X, self._judge(X), self.method_, self.layout_, self._risk_is_error)
+        return explain_rows(X, self._judge(X), self.method_, self.layout_)
 
     @property
     def estimator_(self) -> Any:
@@ -335,10 +363,6 @@ class EmpiricalConfidenceRegressor(Versioned, MetaEstimatorMixin, RegressorMixin
     @property
     def reach_(self) -> float:
         return self.guard_.reach
-
-    @property
-    def _risk_is_error(self) -> bool:
-        return hasattr(self.assessor_, "risk_thresholds")
 
     def _checked(self, X: Any) -> Any:
         check_is_fitted(self)
@@ -369,8 +393,16 @@ def _retunable_settings(ecm: EmpiricalConfidenceRegressor, seed: int) -> dict[st
     """Give the method's settings for steps 3 and 4, which fit no regressor."""
     functions = tuple(ecm.meta_feature_functions or SIX)
     assessor: Assessor
-    if isinstance(ecm.assessor, str) or not is_regressor(ecm.assessor):
+    if ecm.assessor == "forest":
+        assessor = ErrorForest(seed)
+    elif ecm.assessor == "svm" or not is_regressor(ecm.assessor):
         assessor = LabelAssessor(ecm.assessor, seed)
     else:
-        assessor = RiskAssessor(ecm.assessor, functions, ecm.cutoffs, seed)
-    return dict(k=ecm.n_neighbors, functions=functions, cutoffs=ecm.cutoffs, assessor=assessor)
+        assessor = RiskAssessor(ecm.assessor, functions, seed)
+    return {
+        "k": ecm.n_neighbors,
+        "functions": functions,
+        "cutoffs": tuple(ecm.cutoffs),
+        "tolerance": read_tolerance(ecm.tolerance),
+        "assessor": assessor,
+    }

@@ -91,18 +91,18 @@ class Candidate(NamedTuple):
     column: int | None = None
 
 
-def explain_rows(
-    X: Any, found: Findings, method: Method, known: Layout, risk_is_error: bool
-) -> Explanation:
+def explain_rows(X: Any, found: Findings, method: Method, known: Layout) -> Explanation:
     """Explain each query, by the guard's reason or else by what drove the assessor."""
     queries, verdicts = as_pandas(X), found.verdicts
     columns = Columns(queries, found.queries.encoded, known)
     candidates = _candidates(method.functions, known.standardiser.encoder, found.near)
-    values = found.table.to_numpy()
-    usual = np.median(method.meta_features[method.records.is_ordinary], axis=0)
+    # Each row's two thresholds go with it, as two last columns that no trial changes.
+    values = np.c_[found.table, method.thresholds_for(found.near)]
+    usual = np.r_[np.median(method.meta_features[method.records.is_ordinary], axis=0), 0, 0]
 
     def judge(trials: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return method.assessor.judge(pd.DataFrame(trials, columns=found.table.columns))
+        table = pd.DataFrame(trials[:, :-2], columns=found.table.columns)
+        return method.assessor.judge(table, trials[:, -2:])
 
     is_stopped = np.array([stop is not None for stop in found.stops])
     asked = np.flatnonzero((verdicts["level"] != "Trusted") & ~is_stopped)
@@ -115,7 +115,7 @@ def explain_rows(
     for i, (query, prediction, level, risk) in enumerate(verdicts.itertuples()):
         subject = "This row" if np.isnan(prediction) else f"The prediction {plain(prediction)}"
         opening = f"{subject} is {level}"
-        size = f" Expected error: {plain(risk, 2)}." if risk_is_error else ""
+        size = f" Expected error: {plain(risk, 2)}."
         if stop := found.stops[i]:
             view, named = stop
             named = named or columns.unusual(i)
@@ -176,7 +176,7 @@ def _phrase(cause: Candidate, row: np.ndarray, usual: np.ndarray, columns: Colum
 
 def _because(phrases: list[str], is_enough: bool) -> str:
     if not phrases:
-        return ": at these cut-offs, even an ordinary row is warned."
+        return ": at these thresholds, even an ordinary row is warned."
     if not is_enough:
         return f". It has many causes. The largest: {'; '.join(phrases)}."
     return f". {'Cause' if len(phrases) == 1 else 'Causes'}: {'; '.join(phrases)}."

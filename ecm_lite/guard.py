@@ -26,6 +26,7 @@ from ecm_lite.splitters import Cut
 TINY = 1e-6  # the least that a limit can be, so that a ratio is finite
 # The distance view, and the weighted view
 MAX_SPREADS = 4  # a more extreme value is left to the column view, and cannot stretch the reach
+REACH_ROWS = 4000  # more rows would add only time
 REACH_SHARE = 0.95  # the most remote rehearsed rows may be mistakes
 REACH_MARGIN = 4 / 3  # an ordinary new row may be a little further than those
 WEIGHTED_SHARE = 0.99  # the regressor's own distance has a longer tail
@@ -80,9 +81,17 @@ class Remoteness:
 
 def rehearsed_reach(points: np.ndarray, cuts: Sequence[Cut]) -> float:
     """Find the distance view's limit, from how remote the validation rows were from their bases."""
-    remoteness = [Remoteness(points[base]).of(points[validation]) for base, validation in cuts]
-    row = np.concatenate([validation for _, validation in cuts])
-    return REACH_MARGIN * _furthest_of_most(np.concatenate(remoteness), row, REACH_SHARE)
+    validated = np.unique(np.concatenate([validation for _, validation in cuts]))
+    is_measured = np.zeros(len(points), dtype=bool)
+    is_measured[np.random.default_rng(0).permutation(validated)[:REACH_ROWS]] = True
+    remoteness, rows = [], []
+    for base, validation in cuts:
+        measured = np.asarray(validation)[is_measured[validation]]
+        if len(measured):
+            remoteness.append(Remoteness(points[base]).of(points[measured]))
+            rows.append(measured)
+    usual = _furthest_of_most(np.concatenate(remoteness), np.concatenate(rows), REACH_SHARE)
+    return REACH_MARGIN * usual
 
 
 def _furthest_of_most(distances: np.ndarray, row: np.ndarray, share: float) -> float:
@@ -224,15 +233,6 @@ class Guard:
         excess = np.hstack(list(views.values())).max(axis=1) - 1
         return excess, self._reasons(views, rare_cells)
 
-    def overrule(
-        self, levels: np.ndarray, risk: np.ndarray, excess: np.ndarray, top_risk: float | None
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Make the stopped queries Not trusted, and raise their risk."""
-        if top_risk is not None:
-            return apply_guard(levels, risk, excess, top_risk)
-        # A risk with no upper limit already grows with distance, so it is at most doubled.
-        return np.where(excess > 0, NOT_TRUSTED, levels), risk * (1 + excess.clip(0, 1))
-
     def _reasons(self, views: dict[str, np.ndarray], rare_cells: np.ndarray) -> list[Reason]:
         """Name the first view that stops each query, and the positions of the columns at fault."""
         measured = np.array(self.scale.encoder.measured)
@@ -272,9 +272,11 @@ def _to_second(near: Neighbourhood) -> np.ndarray:
 
 
 def apply_guard(
-    levels: np.ndarray, risk: np.ndarray, excess: np.ndarray, top_risk: float = NOT_TRUSTED
+    levels: np.ndarray, risk: np.ndarray, excess: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Overrule the assessor for the queries that the guard stops.
+    """Make the queries that the guard stops Not trusted, and raise their risk.
+
+    A strange query may still have an ordinary error. So its risk is at most doubled.
 
     Parameters
     ----------
@@ -282,8 +284,6 @@ def apply_guard(
         The assessor's answers.
     excess : ndarray
         From `Guard.inspect`: above 0 for a query that is stopped.
-    top_risk : float, default=2
-        The highest risk that the assessor can give. Stopped queries rank above it.
 
     Returns
     -------
@@ -291,9 +291,7 @@ def apply_guard(
 
     Examples
     --------
-    >>> apply_guard(np.array([0, 0]), np.array([0.1, 0.1]), excess=np.array([-1.0, 0.5]))
-    (array([0, 2]), array([0.1, 3.1]))
+    >>> apply_guard(np.array([0, 0]), np.array([2.0, 2.0]), excess=np.array([-1.0, 0.5]))
+    (array([0, 2]), array([2., 3.]))
     """
-    stopped = excess > 0
-    raised_risk = risk + top_risk * (1 + excess)
-    return np.where(stopped, NOT_TRUSTED, levels), np.where(stopped, raised_risk, risk)
+    return np.where(excess > 0, NOT_TRUSTED, levels), risk * (1 + excess.clip(0, 1))

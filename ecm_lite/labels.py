@@ -41,7 +41,8 @@ def label_errors(errors: ArrayLike, thresholds: ArrayLike) -> np.ndarray:
     errors : array-like
         Absolute errors.
     thresholds : pair of float
-        From `error_thresholds`. An error equal to a threshold gets the better label.
+        From `error_thresholds`, or one pair for each error. An error equal to a threshold gets
+        the better label.
 
     Returns
     -------
@@ -53,7 +54,8 @@ def label_errors(errors: ArrayLike, thresholds: ArrayLike) -> np.ndarray:
     >>> label_errors([0.5, 2, 3, 9], thresholds=[2, 5])
     array([0, 0, 1, 2])
     """
-    return np.searchsorted(np.asarray(thresholds), np.asarray(errors))
+    is_within = np.asarray(errors)[..., None] <= np.asarray(thresholds)
+    return (~is_within).sum(axis=-1)
 
 
 def as_names(codes: ArrayLike) -> pd.Categorical:

@@ -17,7 +17,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from ecm_lite.assessor import Assessor, LabelAssessor
+from ecm_lite.assessor import Assessor, ErrorForest
+from ecm_lite.inputs.settings import Tolerance
 from ecm_lite.inputs.table import Table
 from ecm_lite.labels import above_noise, error_thresholds, label_errors
 from ecm_lite.meta_features import SIX, MetaFeature, Neighbourhood, meta_feature_table
@@ -55,7 +56,8 @@ class Method:
     k: int = 5
     functions: Sequence[MetaFeature] = SIX
     cutoffs: Sequence[float] = (0.80, 0.95)
-    assessor: Assessor = field(default_factory=LabelAssessor)
+    tolerance: Tolerance | None = None  # two thresholds, given in place of the cut-offs
+    assessor: Assessor = field(default_factory=ErrorForest)
 
     def fit(self, rows: Table, n_jobs: int | None = None, progress: bool = False) -> Self:
         """Run steps 1 to 4 on the training rows."""
@@ -75,12 +77,16 @@ class Method:
 
     def label(self) -> None:
         """3. Label the errors of all the cuts together, using the two cut-offs."""
-        thresholds = error_thresholds(self.records.errors, self.cutoffs)
-        self.thresholds = above_noise(thresholds, self.records.noise)
-        self.labels = label_errors(self.records.errors, self.thresholds)
+        records = self.records
+        if self.tolerance:
+            self.thresholds = np.array(self.tolerance.limits)
+        else:
+            thresholds = error_thresholds(records.errors, self.cutoffs)
+            self.thresholds = above_noise(thresholds, records.noise)
+        self.labels = label_errors(records.real_errors, self.thresholds_for(records.near))
 
     def train(self) -> None:
-        """4. Train the assessor to predict the label from the meta-features."""
+        """4. Train the assessor on the meta-features. The default learns errors, and not labels."""
         near = self.records.near.nearest(self.k)
         self.meta_features = meta_feature_table(near, self.functions)
         self.assessor.fit(self.meta_features, self.records, self.labels)
@@ -92,4 +98,10 @@ class Method:
 
     def assess(self, queries: Description) -> tuple[np.ndarray, np.ndarray]:
         """5. Assess: the assessor gives each query a level and a risk."""
-        return self.assessor.judge(queries.meta_features)
+        return self.assessor.judge(queries.meta_features, self.thresholds_for(queries.near))
+
+    def thresholds_for(self, near: Neighbourhood) -> np.ndarray:
+        """Give the two thresholds of each prediction, in the target's units."""
+        if self.tolerance and self.tolerance.is_relative:
+            return np.outer(np.abs(near.prediction), self.thresholds)
+        return np.tile(self.thresholds, (len(near.prediction), 1))

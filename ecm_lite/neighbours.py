@@ -76,6 +76,8 @@ class NeighbourSearch:
 def _without_spare_copies(points: np.ndarray, k: int) -> np.ndarray:
     """Copies of a point after the k-th can never win a tie, and would slow the search."""
     rounded = points.round(DECIMALS + 1)
-    order = np.lexsort(rounded.T)
+    # Sorting by one random mixture of the columns puts copies together, and is quick.
+    mixture = np.random.default_rng(0).random(points.shape[1])
+    order = np.argsort((rounded * mixture).sum(axis=1), kind="stable")
     is_spare = (rounded[order[k:]] == rounded[order[:-k]]).all(axis=1)
     return np.delete(np.arange(len(points)), order[k:][is_spare])

@@ -97,8 +97,7 @@ def plot_calibration(
 ) -> Axes:
     """Draw the real error against the risk, in bins of rows with a similar risk.
 
-    The bars reach two standard errors to each side. The diagonal means something only if the risk
-    is an expected error, as in `recommended`. It is left out for the default ECM.
+    The bars reach two standard errors to each side. On the diagonal, the risk is right.
 
     Parameters
     ----------
@@ -117,20 +116,18 @@ def plot_calibration(
     >>> plot_calibration(assessed, range(20), unit="MPa").get_xlabel()
     'Mean risk (MPa)'
     """
-    rows, risk_is_error = _known(assessed, y), assessed.attrs.get("risk_is_error", True)
-    risk_label = _with_unit("Mean risk", unit if risk_is_error else "")
-    ax = _labelled(ax, risk_label, _with_unit("Mean real error", unit))
+    rows = _known(assessed, y)
+    ax = _labelled(ax, _with_unit("Mean risk", unit), _with_unit("Mean real error", unit))
     ax.xaxis.set_major_formatter(tick)
     ax.locator_params(axis="x", nbins=4)
     bins = rows.groupby(np.ceil(n_bins * rows["risk"].rank() / len(rows)))
     risks, errors, margins = bins["risk"].mean(), bins["error"].mean(), 2 * bins["error"].sem()
     ax.errorbar(risks, errors, margins.fillna(0), fmt="o", color=PURPLE, markersize=4)
     ax.update_datalim([(0, 0)])
-    if risk_is_error:
-        top = 1.15 * max(risks.max(), (errors + margins.fillna(0)).max())
-        ax.plot([0, top], [0, top], color=GREY, linestyle="--")
-        ax.text(0.04, 0.96, "risk too low", transform=ax.transAxes, va="top")
-        ax.text(0.96, 0.04, "risk too high", transform=ax.transAxes, ha="right")
+    top = 1.15 * max(risks.max(), (errors + margins.fillna(0)).max())
+    ax.plot([0, top], [0, top], color=GREY, linestyle="--")
+    ax.text(0.04, 0.96, "risk too low", transform=ax.transAxes, va="top")
+    ax.text(0.96, 0.04, "risk too high", transform=ax.transAxes, ha="right")
     return ax
 
 

@@ -17,6 +17,8 @@ from ecm_lite.meta_features import Neighbourhood
 from ecm_lite.neighbours import NeighbourSearch
 from ecm_lite.splitters import Cut, shift_of_splitter
 
+MAX_RECORDS = 20_000  # more would teach the assessor little, and each needs a neighbour search
+
 
 @dataclass
 class TrainedModel:
@@ -63,6 +65,8 @@ class Learner:
 class Rehearsal:
     """One record for each validation row of each cut. Neither k nor the cut-offs change it.
 
+    A large table gives a random sample of up to 20,000 such records.
+
     Attributes
     ----------
     near : Neighbourhood
@@ -88,6 +92,11 @@ class Rehearsal:
     noise: float
     cuts: Sequence[Cut]
 
+    @property
+    def real_errors(self) -> np.ndarray:
+        """The errors, with 0 for each that is only rounding."""
+        return np.where(self.errors > self.noise, self.errors, 0)
+
 
 def record_cuts(
     learner: Learner,
@@ -111,12 +120,13 @@ def record_cuts(
     # whatever order the user listed them.
     shift = shift_of_splitter(rows, cuts, made_by)
     order = sorted(range(len(cuts)), key=lambda cut: shift[made_by[cut]])
-    running = Parallel(n_jobs, return_as="generator")(delayed(run)(*cuts[cut]) for cut in order)
+    validations = _sampled([cuts[cut][1] for cut in order])
+    jobs = (delayed(run)(cuts[cut][0], part) for cut, part in zip(order, validations, strict=True))
+    running = Parallel(n_jobs, return_as="generator")(jobs)
     shown = tqdm(running, "Rehearsing", len(cuts), unit="cut", disable=not progress)
     nears, prediction_types = zip(*shown, strict=True)
 
     near = Neighbourhood.joined(nears)
-    validations = [cuts[cut][1] for cut in order]
     row = np.concatenate(validations)
     cut = np.repeat(order, [len(each) for each in validations])
     splitter = np.asarray(made_by)[cut]
@@ -130,6 +140,16 @@ def record_cuts(
         noise=rounding_noise(rows.y, prediction_types[0]),
         cuts=cuts,
     )
+
+
+def _sampled(validations: list[np.ndarray]) -> list[np.ndarray]:
+    """Keep the same share of each validation part, so that all together stay within the limit."""
+    share = MAX_RECORDS / sum(len(part) for part in validations)
+    if share >= 1:
+        return validations
+    random = np.random.default_rng(0)
+    sizes = [max(int(share * len(part)), 1) for part in validations]
+    return [random.choice(*pair, replace=False) for pair in zip(validations, sizes, strict=True)]
 
 
 def rehearse(

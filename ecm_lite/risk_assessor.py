@@ -1,4 +1,4 @@
-"""An assessor that predicts the size of the error, and cuts levels from that.
+"""An assessor that predicts the size of the error with a regressor, and finds levels from that.
 
 The default ECM does not use it. `recommended` does.
 """
@@ -6,22 +6,27 @@ The default ECM does not use it. `recommended` does.
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
+from sklearn.ensemble import ExtraTreesRegressor
+from sklearn.isotonic import isotonic_regression
 from sklearn.linear_model import LinearRegression
-from sklearn.model_selection import GroupKFold, cross_val_predict
+from sklearn.model_selection import GroupKFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from ecm_lite.assessor import DECIMALS, TRUSTED_SHARE
 from ecm_lite.inputs.seeding import seeded
-from ecm_lite.labels import above_noise, error_thresholds, label_errors
-from ecm_lite.meta_features import MetaFeature, Neighbourhood, meta_feature_table
+from ecm_lite.labels import label_errors
+from ecm_lite.meta_features import MetaFeature, Neighbourhood, meta_feature_table, original_features
 from ecm_lite.rehearsal import Rehearsal
 
-MAX_RECORDS = 50_000
 FEW_ROWS = 20
+DENSE_RECORDS = 2000  # with this many ordinary records, trees can find where the errors are
+BIN_RECORDS, MAX_BINS = 40, 20  # a smaller bin's upper quartile is mostly chance
 
 
 def error_forecast(function: MetaFeature) -> MetaFeature:
@@ -30,94 +35,112 @@ def error_forecast(function: MetaFeature) -> MetaFeature:
     return function
 
 
-def forecast_column(functions: Sequence[MetaFeature], near: Neighbourhood) -> int | None:
-    """Find the position, in the table of meta-features, of the first that is so marked."""
-    for position, function in enumerate(functions):
-        if getattr(function, "forecasts_error", False):
-            return meta_feature_table(near, functions[: position + 1]).shape[1] - 1
-    return None
+def predicted_value(near: Neighbourhood) -> np.ndarray:
+    """The size of the prediction itself."""
+    return near.prediction
+
+
+class Member(NamedTuple):
+    """One of the models whose answers are averaged, with the columns and records that it uses."""
+
+    model: Any
+    columns: np.ndarray
+    uses: np.ndarray
+
+    def fitted(self, values: np.ndarray, target: np.ndarray, records: np.ndarray) -> Self:
+        records = records[self.uses[records]]
+        model = clone(self.model).fit(values[np.ix_(records, self.columns)], target[records])
+        return self._replace(model=model)
 
 
 @dataclass
 class RiskAssessor:
-    """A regressor from meta-features to the absolute error.
+    """Regressors from meta-features to the absolute error. The risk is the mean of their answers.
 
-    Trees answer in steps and cannot extrapolate. So if the challengers' own forecast is among the
-    meta-features, the risk is the mean of the regressor's answer and a line through that forecast.
-
-    The ordinary records are those of the easiest splitter, which by default makes the random cuts.
-    The risk is scaled so that on them, held out, its mean is the mean error. The cut-offs apply to
-    the same held-out risks, so on ordinary rows the levels come out near 80/15/5.
-
-    Attributes
-    ----------
-    ordinary_risks : ndarray
-        Those held-out risks.
-    risk_thresholds : ndarray of shape (2,)
-        The largest risks that are Trusted and Cautioned, in the target's units.
-    top_risk : float or None
-        The largest rehearsed error. With a forecast, the risk has no upper limit.
+    The risk is scaled so that on ordinary records, held out, its mean is the mean error. The same
+    records show the upper quartile of the errors at each risk. The level is that quartile's label.
     """
 
     regressor: Any
     functions: Sequence[MetaFeature]
-    cutoffs: Sequence[float]
     seed: int = 0
+    learns_labels: ClassVar[bool] = False
 
     def fit(self, table: pd.DataFrame, records: Rehearsal, labels: np.ndarray) -> Self:
-        """Learn the errors. The labels are not used."""
-        errors = np.where(records.errors > records.noise, records.errors, 0)
-        self.unit = errors.mean() or 1.0
-        self.forecast = forecast_column(self.functions, records.near)
-        self.top_risk = (errors.max() or 1.0) if self.forecast is None else None
-        kept = np.sort(np.random.default_rng(self.seed).permutation(len(errors))[:MAX_RECORDS])
+        _warn_if_few(records)
+        errors, values = records.real_errors, table.to_numpy()
         # Scaled and rounded, so that the target's units cannot change the trees.
-        values, target = table.iloc[kept].to_numpy(), (errors[kept] / self.unit).round(6)
-        regressor = seeded(self.regressor, self.seed)
-        self._train(regressor, values, target, records.row[kept], records.is_ordinary[kept])
-        thresholds = error_thresholds(self.ordinary_risks, self.cutoffs)
-        self.risk_thresholds = above_noise(thresholds, records.noise)
-        if (n_rows := len(np.unique(records.row))) < FEW_ROWS:
-            warnings.warn(
-                f"Only {n_rows} rows gave rehearsed errors, too few to learn where the levels "
-                "should change. Bring more rows.",
-                stacklevel=5,
-            )
+        unit = errors.mean() or 1.0
+        target = (errors / unit).round(DECIMALS)
+        members = self._members(records)
+        self.members = [each.fitted(values, target, np.arange(len(target))) for each in members]
+
+        # A row recurs in several records, so it must be held out with all of them.
+        ordinary = np.flatnonzero(records.is_ordinary)
+        held_out = np.empty(len(target))
+        for _, fold in GroupKFold(3).split(ordinary, groups=records.row[ordinary]):
+            hidden = ordinary[fold]
+            seen = np.flatnonzero(~np.isin(records.row, records.row[hidden]))
+            trial = [each.fitted(values, target, seen) for each in members]
+            held_out[hidden] = _mean_answer(trial, values[hidden])
+        held_out, errors = held_out[ordinary], errors[ordinary]
+        self.scale = errors.mean() / held_out.mean() if held_out.any() and errors.any() else unit
+        self.risks, self.quartiles = upper_quartiles(self.scale * held_out, errors)
         return self
 
-    def _train(
-        self,
-        regressor: Any,
-        values: np.ndarray,
-        target: np.ndarray,
-        row: np.ndarray,
-        is_ordinary: np.ndarray,
-    ) -> None:
-        """Fit the regressor and the line, and find the scale and the held-out ordinary risks."""
+    def judge(self, table: pd.DataFrame, thresholds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        risk = self.scale * _mean_answer(self.members, table.to_numpy())
+        # Beyond the riskiest bin, the quartile keeps its ratio to the risk.
+        growth = np.maximum(risk / (self.risks[-1] or np.inf), 1)
+        quartile = growth * np.interp(risk, self.risks, self.quartiles)
+        return label_errors(quartile, thresholds), risk
+
+    def _members(self, records: Rehearsal) -> list[Member]:
+        source = []  # the function behind each column of the table
+        for function in self.functions:
+            source += [function] * meta_feature_table(records.near, [function]).shape[1]
+        every_record = np.ones(len(records.row), dtype=bool)
+        models = [(self.regressor, np.arange(len(source)), every_record)]
+
+        # Trees answer in steps, and cannot extrapolate. A line through any forecasts can.
+        forecasts = np.flatnonzero([hasattr(each, "forecasts_error") for each in source])
+        if len(forecasts):
+            models.append((LinearRegression(positive=True), forecasts, records.is_ordinary))
+
+        # Among many meta-features, trees seldom split on a row's place. These see nothing else.
+        place = np.flatnonzero([each in (original_features, predicted_value) for each in source])
+        if len(place) and records.is_ordinary.sum() >= DENSE_RECORDS:
+            models.append((ExtraTreesRegressor(30, min_samples_leaf=5), place, records.is_ordinary))
+
         scaler = StandardScaler().set_output(transform="default")
-        self.model = make_pipeline(scaler, regressor).fit(values, target)
-        if self.forecast is not None:
-            forecasts = values[:, [self.forecast]] / self.unit
-            self.line = LinearRegression(positive=True)
-            self.line.fit(forecasts[is_ordinary], target[is_ordinary])
-        # A row recurs in several records, so it must be held out with all of them.
-        folds = list(GroupKFold(3).split(values, groups=row))
-        # With metadata routing on, scikit-learn 1.6 fails unless it is given `params`.
-        answers = cross_val_predict(self.model, values, target, cv=folds, params={})
-        held_out = self._blend(values, answers)[is_ordinary]
-        self.scale = self.unit
-        if held_out.mean() > 0 and target[is_ordinary].any():
-            self.scale *= target[is_ordinary].mean() / held_out.mean()
-        self.ordinary_risks = self.scale * held_out
+        return [Member(make_pipeline(scaler, seeded(m, self.seed)), *rest) for m, *rest in models]
 
-    def judge(self, table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-        """Return each query's level, and its risk: the expected absolute error."""
-        values = table.to_numpy()
-        risk = self.scale * self._blend(values, self.model.predict(values))
-        return label_errors(risk, self.risk_thresholds), risk
 
-    def _blend(self, values: np.ndarray, answers: np.ndarray) -> np.ndarray:
-        if self.forecast is None:
-            return answers
-        on_line = self.line.predict(values[:, [self.forecast]] / self.unit).clip(0)
-        return (answers + on_line) / 2
+def _mean_answer(members: Sequence[Member], values: np.ndarray) -> np.ndarray:
+    answers = [np.ravel(each.model.predict(values[:, each.columns])) for each in members]
+    return np.mean(np.clip(answers, 0, None), axis=0)
+
+
+def upper_quartiles(risks: np.ndarray, errors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Sort records into bins by risk. Give each bin's mean risk, and its errors' upper quartile.
+
+    Examples
+    --------
+    >>> upper_quartiles(risks=np.repeat([1.0, 5.0], 40), errors=np.r_[0:40, 100:140])
+    (array([1., 5.]), array([ 30., 130.]))
+    """
+    n_bins = min(max(len(risks) // BIN_RECORDS, 1), MAX_BINS)
+    sizes = (risks / (risks.mean() or 1)).round(DECIMALS)
+    bins = np.array_split(np.argsort(sizes, kind="stable"), n_bins)
+    quartiles = [np.quantile(errors[each], TRUSTED_SHARE, method="higher") for each in bins]
+    rising = isotonic_regression(np.array(quartiles, dtype=float))  # a fall can only be chance
+    return np.array([risks[each].mean() for each in bins]), rising
+
+
+def _warn_if_few(records: Rehearsal) -> None:
+    if (n_rows := len(np.unique(records.row))) < FEW_ROWS:
+        warnings.warn(
+            f"Only {n_rows} rows gave rehearsed errors, too few to learn where the levels "
+            "should change. Bring more rows.",
+            stacklevel=6,
+        )

@@ -1,15 +1,20 @@
-"""The guard and the assessor of models in formats 1 and 2. They keep those models' answers."""
+"""The guard of formats 1 and 2, and the assessors of formats 1 to 3. They keep a model's levels.
 
-from typing import Any
+A `retune` that changes the thresholds, or what the assessor sees, trains today's assessor.
+"""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.linear_model import LinearRegression
 
+from ecm_lite.assessor import cost_of_votes, predict_levels
 from ecm_lite.guard import Guard, Reason
 from ecm_lite.inputs.encoding import Encoded
 from ecm_lite.inputs.noise import differ
-from ecm_lite.labels import NOT_TRUSTED, label_errors
+from ecm_lite.labels import CAUTIONED, LEVELS, NOT_TRUSTED, TRUSTED, label_errors
 
 
 class OneViewGuard(Guard):
@@ -27,26 +32,49 @@ class OneViewGuard(Guard):
             reasons[i] = "rare" if columns else "distance", columns
         return excess, reasons
 
-    def overrule(self, levels: Any, risk: Any, excess: Any, top_risk: Any) -> tuple[Any, Any]:
-        if top_risk is not None:
-            return super().overrule(levels, risk, excess, top_risk)
-        return np.where(excess > 0, NOT_TRUSTED, levels), risk * (1 + excess.clip(0))
+
+@dataclass
+class StoredClassifier:
+    """A classifier of labels whose two warnings vote together. Its vote becomes a risk."""
+
+    model: Any
+    learns_labels: ClassVar[bool] = True
+
+    def price_votes(self, table: pd.DataFrame, errors: np.ndarray) -> Self:
+        self.costs = cost_of_votes(predict_levels(self.model, table)[1], errors)
+        return self
+
+    def judge(self, table: pd.DataFrame, thresholds: Any) -> tuple[np.ndarray, np.ndarray]:
+        levels, votes = predict_levels(self.model, table)
+        if hasattr(self.model, "predict_proba"):
+            belief = np.zeros((len(table), len(LEVELS)))
+            belief[:, self.model.classes_] = self.model.predict_proba(table.to_numpy())
+            is_worst = belief[:, NOT_TRUSTED] > belief[:, CAUTIONED]
+            warning = np.where(is_worst, NOT_TRUSTED, CAUTIONED)
+            levels = np.where(belief[:, TRUSTED] >= 0.5, TRUSTED, warning)
+        return levels, np.polyval(self.costs, votes)
 
 
-class PooledRiskAssessor:
-    """A regressor of the error, with one scale for the records of all the cuts."""
+class StoredRegressor:
+    """A regressor of the error, whose levels change at two fixed risks."""
 
+    learns_labels = True  # its two risks came from the cut-offs
     line: LinearRegression | None = None
     model: Any
     unit: float
+    scale: float
+    forecast: int
     risk_thresholds: np.ndarray
 
-    def judge(self, table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-        answers = self.model.predict(table.to_numpy())
+    def judge(self, table: pd.DataFrame, thresholds: Any) -> tuple[np.ndarray, np.ndarray]:
+        values = table.to_numpy()
+        answers = self.model.predict(values)
         if self.line is not None:
-            on_line = self.line.predict(table[["expected_error"]] / self.unit).clip(0)
-            answers = (answers + on_line) / 2
-        risk = self.unit * answers
+            on_line = (
+                values[:, [self.forecast]] / self.unit @ self.line.coef_ + self.line.intercept_
+            )
+            answers = (answers + on_line.clip(0)) / 2
+        risk = self.scale * answers
         return label_errors(risk, self.risk_thresholds), risk
 
 

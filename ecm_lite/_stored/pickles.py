@@ -14,8 +14,7 @@ import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
-from ecm_lite._stored.old_parts import AsArray, OneViewGuard, PooledRiskAssessor
-from ecm_lite.assessor import LabelAssessor
+from ecm_lite._stored.old_parts import AsArray, OneViewGuard, StoredClassifier, StoredRegressor
 from ecm_lite.challengers import ChallengedModel, Challengers
 from ecm_lite.guard import GuardScale, Remoteness
 from ecm_lite.inputs.encoding import Encoder
@@ -26,7 +25,6 @@ from ecm_lite.meta_features import Neighbourhood, meta_feature_table
 from ecm_lite.method import Method
 from ecm_lite.neighbours import NeighbourSearch
 from ecm_lite.rehearsal import Rehearsal, TrainedModel
-from ecm_lite.risk_assessor import RiskAssessor
 from ecm_lite.splitters import ProjectionSplitter, RandomSplitter
 
 State = dict[str, Any]
@@ -37,7 +35,7 @@ ALIASES: dict[str, dict[str, Any]] = {
     "_compat": {},
     "_compat.format2": {
         "OneViewGuard": OneViewGuard,
-        "PooledRiskAssessor": PooledRiskAssessor,
+        "PooledRiskAssessor": SimpleNamespace,
         "train_assessor": None,
     },
     "_compat.pickles": {"AsArray": AsArray},
@@ -49,7 +47,7 @@ ALIASES: dict[str, dict[str, Any]] = {
     "inputs.cuts": {"ProjectionSplitter": ProjectionSplitter, "RandomSplitter": RandomSplitter},
     "inputs.encoding": {"Standardiser": SimpleNamespace},
     "inputs.regressors": {"CheckedRegressor": SimpleNamespace},
-    "recommendation.assessor": {"RiskAssessor": RiskAssessor},
+    "recommendation.assessor": {"RiskAssessor": SimpleNamespace},
     "recommendation.challengers": {"Challengers": Challengers},
     "rehearsal": {"FittedBase": SimpleNamespace},
 }
@@ -69,6 +67,7 @@ def add_aliases() -> None:
 def upgrade(state: State, stored: int | None) -> None:
     """Bring an estimator's state up to today's format. Formats 1 and 2 carry no number."""
     state.setdefault("prefit", False)
+    state.setdefault("tolerance", None)
     if "rehearsal_" not in state:  # an unfitted model has only its parameters
         return
     stored = stored or (1 if "_base" in state else 2)
@@ -127,8 +126,6 @@ def _from_2_to_3(state: State) -> None:
         OneViewGuard, scale=guard_scale, remoteness=remoteness, reach=state["reach_"]
     )
     state["_rows"] = None  # these formats did not keep the user's own cells
-    if isinstance(state["assessor_"], RiskAssessor):
-        state["assessor_"] = _made(PooledRiskAssessor, **vars(state["assessor_"]))
 
 
 def _scales(old: Any) -> tuple[Standardiser, GuardScale]:
@@ -156,32 +153,34 @@ def _from_3_to_4(state: State) -> None:
     state["layout_"] = Layout(names, index, cells, model.pop("standardiser"))
     state["guard_"] = state.pop("_guard")
     challengers = model.pop("challengers")
-    records = dict(vars(state.pop("rehearsal_")))
-    del records["remoteness"]  # the guard's reach was found from it
-    is_ordinary = records["splitter"] == records["splitter"][0]
+    trained = TrainedModel(**model)
+    if challengers:
+        trained = ChallengedModel(**model, challengers=challengers)
+    old = dict(vars(state.pop("rehearsal_")))
+    del old["remoteness"]  # the guard's reach was found from it
+    records = Rehearsal(**old, is_ordinary=old["splitter"] == old["splitter"][0], cuts=())
+    table = state.pop("_table")
     state["method_"] = _made(
         Method,
         learner=None,
         splitters=(),
         k=state.pop("_k"),
         functions=state.pop("_functions"),
-        cutoffs=state["cutoffs"],
-        assessor=_assessor(state.pop("assessor_")),
-        model=ChallengedModel(**model, challengers=challengers)
-        if challengers
-        else TrainedModel(**model),
-        records=Rehearsal(**records, is_ordinary=is_ordinary, cuts=()),
+        cutoffs=tuple(state["cutoffs"]),
+        assessor=_assessor(state.pop("assessor_"), table, records),
+        model=trained,
+        records=records,
         thresholds=state.pop("thresholds_"),
-        meta_features=state.pop("_table"),
+        meta_features=table,
     )
+    state["_trained_as"] = state["assessor"]
     for name in ("estimator_", "reach_", "_train_assessor"):
         state.pop(name, None)
 
 
-def _assessor(old: Any) -> Any:
+def _assessor(old: Any, table: pd.DataFrame, records: Rehearsal) -> Any:
     if hasattr(old, "steps"):
-        return _made(LabelAssessor, model=Pipeline(old.steps))
-    assessor = copy(old)
-    if getattr(old, "line", None) is not None:
-        assessor.top_risk = None
-    return assessor
+        return StoredClassifier(Pipeline(old.steps)).price_votes(table, records.real_errors)
+    # Formats 1 and 2 had no scale of their own, and found the forecast by its name.
+    earlier = {"scale": old.unit, "forecast": table.columns.get_indexer_for(["expected_error"])[0]}
+    return _made(StoredRegressor, **earlier | vars(old))

@@ -98,7 +98,7 @@ def score(assessed: pd.DataFrame, y: Any, large: float) -> dict[str, float]:
     Parameters
     ----------
     assessed : DataFrame
-        `prediction`, `risk` and, if the method has them, `level`.
+        `prediction`, `risk` and, if the method has them, `level` and its first `threshold`.
     y : array-like
         The true targets.
     large : float
@@ -125,4 +125,6 @@ def score(assessed: pd.DataFrame, y: Any, large: float) -> dict[str, float]:
             row |= {f"share_{key}": share, f"mse_{key}": mse}
         warned = assessed["level"] != "Trusted"
         row |= {"mse_warned": (errors[warned] ** 2).mean(), "caught": warned[errors > large].mean()}
+        if "threshold" in assessed:
+            row["trusted_within"] = (errors <= assessed["threshold"])[~warned].mean()
     return row

@@ -10,13 +10,14 @@ from sklearn.ensemble import RandomForestClassifier
 from ecm_lite import EmpiricalConfidenceRegressor, RandomSplitter, recommended
 from ecm_lite.evaluation.peers import PEERS, Given
 from ecm_lite.evaluation.sharing import Shared
-from ecm_lite.labels import as_names
 from ecm_lite.meta_features import original_features
 
 # The guard is our addition, so it is off in all four cells of the talk's 2x2.
 _FEATURES = {"meta_feature_functions": [original_features]}
 _RANDOM = {"splitter": RandomSplitter(), "guard": False}
 VARIANTS: dict[str, dict[str, Any]] = {
+    # The talk's method exactly: an off-the-shelf forest's plain vote, with no guard.
+    "talk": {"assessor": RandomForestClassifier(), "guard": False},
     "ecm": {},
     "ecm_svm": {"assessor": "svm"},
     "ecm_euclidean": {"distance": "euclidean"},
@@ -25,7 +26,7 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "features_projection": _FEATURES | {"guard": False},
     "baseline": _FEATURES | _RANDOM,
 }
-METHODS = ("recommended", "talk", *VARIANTS, *PEERS)
+METHODS = ("recommended", *VARIANTS, *PEERS)
 
 
 def run_methods(
@@ -49,7 +50,8 @@ def run_methods(
     Returns
     -------
     assessed : dict of str to DataFrame
-        Each method's `prediction` and `risk`, and its `level` unless it is a peer.
+        Each method's `prediction` and `risk`, and its `level` unless it is a peer. If its
+        Trusted makes a promise, also its first `threshold`.
     large : float
         The default ECM's first threshold, above which an error is large for every method.
 
@@ -59,34 +61,32 @@ def run_methods(
     >>> X = np.random.default_rng(0).normal(size=(80, 2))
     >>> assessed, _ = run_methods(LinearRegression(), X, X[:, 0] ** 2, X[:5], ["baseline"])
     >>> list(assessed["baseline"])
-    ['prediction', 'level', 'risk']
+    ['prediction', 'level', 'risk', 'threshold']
     """
     shared = Shared(regressor)
     ecm = EmpiricalConfidenceRegressor(shared).fit(X, y)
     given = Given(X, y, out_of_fold(ecm), queries, ecm.predict(queries))
+    # Variants with the same cuts and distance share one rehearsal.
+    fits = {(None, "auto"): ecm}
     assessed = {}
     for name in methods:
         if name in PEERS:
             risk = PEERS[name](given)
             assessed[name] = pd.DataFrame({"prediction": given.prediction, "risk": risk})
-        elif name == "talk":
-            assessed[name] = to_the_letter(ecm, queries)
-        elif name == "recommended":
-            assessed[name] = recommended(shared).fit(X, y).assess(queries)
-        elif VARIANTS[name].keys() & {"splitter", "distance"}:
-            variant = EmpiricalConfidenceRegressor(shared, **VARIANTS[name])
-            assessed[name] = variant.fit(X, y).assess(queries)
+            continue
+        if name == "recommended":
+            model = recommended(shared).fit(X, y)
         else:
-            assessed[name] = ecm.retune(**VARIANTS[name]).assess(queries)
+            settings = dict(VARIANTS[name])
+            splitter, distance = settings.pop("splitter", None), settings.pop("distance", "auto")
+            if (splitter, distance) not in fits:
+                variant = EmpiricalConfidenceRegressor(shared, distance=distance, splitter=splitter)
+                fits[splitter, distance] = variant.fit(X, y)
+            model = fits[splitter, distance].retune(**settings)
+        assessed[name] = model.assess(queries)
+        if not model.assessor_.learns_labels:  # a classifier's Trusted promises nothing
+            assessed[name]["threshold"] = model.thresholds_[0]
     return assessed, ecm.thresholds_[0]
-
-
-def to_the_letter(ecm: EmpiricalConfidenceRegressor, queries: np.ndarray) -> pd.DataFrame:
-    """Assess as the talk does: an off-the-shelf forest's plain vote, with no weights or guard."""
-    plain = ecm.retune(assessor=RandomForestClassifier(), guard=False)
-    assessor: Any = plain.assessor_
-    votes = assessor.model.predict(plain.meta_features(queries).to_numpy())
-    return plain.assess(queries).assign(level=as_names(votes))
 
 
 def out_of_fold(ecm: EmpiricalConfidenceRegressor) -> np.ndarray:

@@ -1,9 +1,42 @@
 """Refuse bad parameters, and show the right form."""
 
-from numbers import Integral
-from typing import Any
+import re
+from numbers import Integral, Real
+from typing import Any, NamedTuple
 
 import numpy as np
+
+
+class Tolerance(NamedTuple):
+    """The largest errors that are Trusted and Cautioned."""
+
+    limits: tuple[float, float]
+    is_relative: bool  # they are shares of the prediction, and not in the target's units
+
+
+def read_tolerance(given: Any) -> Tolerance | None:
+    """Read the estimator's `tolerance`.
+
+    Examples
+    --------
+    >>> read_tolerance(("15%", "30%"))
+    Tolerance(limits=(0.15, 0.3), is_relative=True)
+    """
+    if given is None:
+        return None
+    refusal = ValueError(
+        "tolerance must be two limits above 0, the smaller first: (2.0, 5.0) in the target's "
+        f'units, or ("15%", "30%") as shares of the prediction. Got {given!r}.'
+    )
+    if np.shape(given) != (2,):
+        raise refusal
+    is_relative = all(re.fullmatch(r"\d+(\.\d+)? ?%", str(limit)) for limit in given)
+    if is_relative:
+        given = [float(limit.removesuffix("%")) / 100 for limit in given]
+    lower, upper = given
+    if not all(isinstance(limit, Real) for limit in given) or not 0 < lower <= upper:
+        raise refusal
+    return Tolerance((float(lower), float(upper)), is_relative)
 
 
 def check_settings(settings: dict[str, Any]) -> None:
@@ -18,6 +51,7 @@ def check_settings(settings: dict[str, Any]) -> None:
         require(name, valid, "a whole number of at least 2, like 5")
     form = "two shares above 0 and at most 1, the smaller first, such as (0.80, 0.95)"
     require("cutoffs", _are_rising_shares(settings["cutoffs"]), form)
+    read_tolerance(settings["tolerance"])
     valid = callable(settings["distance"]) or settings["distance"] in ("auto", "euclidean")
     require("distance", valid, "'auto', 'euclidean' or a function of two arrays of rows")
     valid = settings["assessor"] in ("forest", "svm") or _all_have([settings["assessor"]], "fit")

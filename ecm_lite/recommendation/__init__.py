@@ -1,29 +1,33 @@
-"""Our strongest configuration of the pipeline. docs/results.md has the ablation behind it."""
+"""Our strongest configuration of the pipeline. benchmarks/README.md has the ablation behind it."""
 
 from functools import partial
 from typing import Any
 
 import numpy as np
-from sklearn.ensemble import ExtraTreesRegressor, HistGradientBoostingRegressor
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import QuantileTransformer, StandardScaler
+from sklearn.ensemble import ExtraTreesRegressor
 
 from ecm_lite.estimator import EmpiricalConfidenceRegressor
 from ecm_lite.meta_features import SIX, Neighbourhood, original_features
 from ecm_lite.recommendation.gaussian_process import expected_gap
 from ecm_lite.recommendation.noisy_process import NoisyProcess, Unskew
 from ecm_lite.recommendation.tree_spread import TreeSpread
-from ecm_lite.risk_assessor import error_forecast
+from ecm_lite.risk_assessor import error_forecast, predicted_value
 from ecm_lite.splitters import ProjectionSplitter, RandomSplitter
 
 
 @error_forecast
 def expected_error(near: Neighbourhood) -> np.ndarray:
     """The error that other models expect of this prediction."""
+    return challenger_error(near).mean(axis=1)
+
+
+@error_forecast
+def challenger_error(near: Neighbourhood) -> np.ndarray:
+    """The error that each of the other models expects of this prediction."""
     gaps, stated = challenger_gap(near), np.isfinite(near.doubts).all(axis=0)
     if not stated.any():
-        return gaps.mean(axis=1)
-    return expected_gap(gaps[:, stated], near.doubts[:, stated]).mean(axis=1)
+        return gaps
+    return expected_gap(gaps[:, stated], near.doubts[:, stated])
 
 
 def consensus_gap(near: Neighbourhood) -> np.ndarray:
@@ -33,17 +37,15 @@ def consensus_gap(near: Neighbourhood) -> np.ndarray:
 
 def challenger_gap(near: Neighbourhood) -> np.ndarray:
     """How far the prediction is from each of the other models."""
+    if not near.challengers.size:
+        raise ValueError("This meta-feature needs challengers. Pass some, or use `recommended`.")
     return np.abs(near.prediction[:, None] - near.challengers)
-
-
-def predicted_value(near: Neighbourhood) -> np.ndarray:
-    """The size of the prediction itself."""
-    return near.prediction
 
 
 RECOMMENDED = (
     *SIX,
     expected_error,
+    challenger_error,
     consensus_gap,
     challenger_gap,
     predicted_value,
@@ -52,29 +54,19 @@ RECOMMENDED = (
 
 
 def quick_challengers() -> list[Any]:
-    """Make three Gaussian processes, each on another shape of the data, and two kinds of trees.
+    """Make two Gaussian processes, one of them on data without its skew, and extra trees.
 
     Examples
     --------
     >>> len(quick_challengers())
-    5
+    3
     """
-    ranks = make_pipeline(QuantileTransformer(n_quantiles=20), StandardScaler())
     process = partial(NoisyProcess, rows_if_large=1000)  # there, more rows add only time
     return [
         # Seeds of their own, so that each finds its settings on another sample of the rows.
         process(random_state=0),
-        process(features=ranks, random_state=1),
         process(features=Unskew(), target=Unskew(), random_state=2),
-        HistGradientBoostingRegressor(  # for steps, which a smooth kernel blurs
-            max_iter=30,
-            learning_rate=0.3,
-            max_leaf_nodes=12,
-            min_samples_leaf=5,
-            max_bins=63,
-            early_stopping=False,
-        ),
-        TreeSpread(),
+        TreeSpread(n_trees=40),
     ]
 
 
@@ -84,8 +76,7 @@ def recommended(
     """Configure an ECM for use at work.
 
     Most of its skill comes from challenger models, which say how large an error they expect. It
-    rehearses on seven cuts. Its assessor is a regressor, so `risk` is the expected absolute error,
-    and the cut-offs are the shares of ordinary rows to trust.
+    rehearses on seven cuts. Its levels and its risk mean the same as those of the default.
 
     Parameters
     ----------

@@ -86,13 +86,3 @@ def test_a_seed_set_later_reaches_the_cuts_and_80_rows_need_no_warning(data):
         == rows(recommended(Ridge(), 7)).tolist()
         != rows(recommended(Ridge())).tolist()
     )
-
-
-def test_new_cutoffs_alone_train_nothing(best, monkeypatch):
-    X, before = cloud_data(1)[0], best.assessor_.risk_thresholds
-    expected = best.retune(n_neighbors=6).retune(n_neighbors=5, cutoffs=(0.5, 0.9)).assess(X)
-    smaller = best.retune(assessor=clone(best.assessor).set_params(n_estimators=3))
-    assert len(smaller.assessor_.model[-1]) == 3
-    monkeypatch.setattr(type(best.assessor), "fit", None)
-    assert_frame_equal(best.retune(cutoffs=(0.5, 0.9)).assess(X), expected)
-    assert best.assessor_.risk_thresholds is before

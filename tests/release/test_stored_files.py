@@ -41,6 +41,9 @@ def assert_same_answers(model, queries, release, name):
         expected = pd.DataFrame(then[question])[now.columns]
         if question == "sentences":  # the reasons that d23c9a5 gave were often not the causes
             now, expected = (prediction_and_level(each["sentence"]) for each in (now, expected))
+        if question == "assess":  # the risk is now an expected error, and the guard's part differs
+            assert now.pop("risk").ge(0).all()
+            del expected["risk"]
         assert_frame_equal(now, expected, rtol=1e-7)
 
 
@@ -75,6 +78,8 @@ def test_a_pickled_model_gives_the_same_answers_and_can_be_stored_and_fitted_aga
     )
     for model in (ecm, pickle.loads(pickle.dumps(ecm))):
         assert_same_answers(model, queries, release, name)
+    assert ecm.retune(guard=True).assess(queries).equals(ecm.assess(queries))
+    assert 0.4 < ecm.assess(queries[:30])["risk"].median() / ecm.rehearsal_.errors.mean() < 2.5
     strict = ecm.retune(n_neighbors=8, cutoffs=(0.6, 0.9))
     assert strict.thresholds_[0] < ecm.thresholds_[0]
     assert strict.assess(queries)["prediction"].equals(ecm.assess(queries)["prediction"])
