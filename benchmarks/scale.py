@@ -1,5 +1,10 @@
-"""How time and memory grow with the data, and what n_jobs and Dask give."""
+"""How time and memory grow with the data, and what n_jobs and Dask give.
 
+Usage: scale.py [million] [ten_columns] [growth] [parallel]. The default is all four.
+"""
+
+import resource
+import sys
 import tracemalloc
 from functools import partial
 from typing import Any
@@ -9,7 +14,7 @@ import numpy as np
 from dask.distributed import Client
 from sklearn.base import clone
 from sklearn.linear_model import LinearRegression
-from timing import compare
+from timing import compare, seconds
 
 from ecm_lite import EmpiricalConfidenceRegressor, load_dataset, recommended
 from ecm_lite.evaluation.regressors import make_regressor
@@ -56,6 +61,18 @@ def growth() -> None:
     compare_with_predict("linear, 5,000 rows", ecm, data(10_000)[0] + 0.1)
 
 
+def ten_columns() -> None:
+    """Compare 2,000 rows of 10 columns with 20,000."""
+    few, many = partial(fit_and_assess, 2000, 10), partial(fit_and_assess, 20_000, 10)
+    print(f"10 columns, 20,000 rows over 2,000: {compare(many, few, 3)}")
+
+
+def million() -> None:
+    """Fit and assess a million rows of 10 columns, and give this process's peak memory (Linux)."""
+    print(f"A million rows: {seconds(partial(fit_and_assess, 1_000_000, 10), 1):.0f} s")
+    print(f"    {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB at most")
+
+
 def compare_with_predict(name: str, ecm: Any, queries: np.ndarray) -> None:
     """Set `assess` beside the regressor's bare `predict`."""
     for batch in (queries[:1], queries):
@@ -78,5 +95,6 @@ def parallel() -> None:
 
 
 if __name__ == "__main__":
-    growth()
-    parallel()
+    parts = {part.__name__: part for part in (million, ten_columns, growth, parallel)}
+    for name in sys.argv[1:] or parts:
+        parts[name]()
