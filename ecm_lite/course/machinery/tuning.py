@@ -14,6 +14,9 @@ class Tuner:
 
     A slider at its starting value changes nothing. So the first picture shows each ECM exactly
     as it was given, even if the ECMs have different settings.
+
+    The ECM for each k and assessor is kept. So a move of the cut-offs trains nothing, unless the
+    assessor is a classifier.
     """
 
     def __init__(self, ecms: Iterable[EmpiricalConfidenceRegressor]) -> None:
@@ -28,20 +31,32 @@ class Tuner:
             "cutoffs": controls.cutoffs_slider(self.first.cutoffs),
         }
         self._start = {name: slider.value for name, slider in self.sliders.items()}
+        self._trained: dict[tuple[Any, int, Any], EmpiricalConfidenceRegressor] = {}
 
     def retune(
         self,
         ecm: EmpiricalConfidenceRegressor,
         k: int,
         cutoffs: tuple[float, float],
-        **changes: Any,
+        assessor: Any = None,
+        guard: bool | None = None,
     ) -> EmpiricalConfidenceRegressor:
-        """Give a copy of the ECM at the sliders' values, with any other changes."""
-        if k != self._start["k"]:
-            changes["n_neighbors"] = k
+        """Give a copy of the ECM at the sliders' values, with any other assessor or guard."""
+        if k == self._start["k"]:
+            k = ecm.n_neighbors
+        settings = {"cutoffs": ecm.cutoffs, "tolerance": ecm.tolerance, "guard": ecm.guard}
         if cutoffs != self._start["cutoffs"]:
-            changes["cutoffs"] = controls.as_shares(cutoffs)
-        return ecm.retune(**changes)
+            settings.update(cutoffs=controls.as_shares(cutoffs), tolerance=None)
+        if guard is not None:
+            settings.update(guard=guard)
+        if assessor is None:
+            assessor = ecm.assessor
+        key = ecm, k, assessor
+        # `retune` trains any assessor object that it is given, so give only a new one.
+        if key not in self._trained and assessor is not ecm.assessor:
+            settings.update(assessor=assessor)
+        self._trained[key] = self._trained.get(key, ecm).retune(n_neighbors=k, **settings)
+        return self._trained[key]
 
     def own_settings(self, retuned: EmpiricalConfidenceRegressor) -> str:
         """Name the settings of an ECM that are not those on the sliders. Usually there are none."""
