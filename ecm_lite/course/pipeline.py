@@ -15,7 +15,7 @@ BOXES = {
     "cut": ("1 Cut", "hide some rows,\nmany times"),
     "rehearse": ("2 Rehearse", "predict them, and\nrecord the errors"),
     "label": ("3 Label", "rank the errors:\n80 / 15 / 5"),
-    "train": ("4 Train", "an assessor learns\nto forecast labels"),
+    "train": ("4 Train", "an assessor learns\nto forecast errors"),
     "describe": ("Meta-features", "six numbers from\nthe neighbours"),
     "query": ("A new row", "target unknown"),
     "predict": ("Predict", "the regressor,\nfitted on all rows"),
