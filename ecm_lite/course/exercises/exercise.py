@@ -19,7 +19,7 @@ Case = tuple[Any, ...]
 SIZES = (*[3, 4, 5, 6, 7, 8, 10, 13] * 5, 20, 40, 75)
 # The exercises that lesson 07 joins into an ECM. Each may use those before it.
 PIECES: tuple[str, ...] = ("label_by_rank", "scale_like", "nearest", "neighbour_weights", "m2_m3")
-PIECES += ("m4_m5_m6", "projection_cut", "rehearse", "six_clues", "my_ecm")
+PIECES += ("m4_m5_m6", "projection_cut", "rehearse", "six_clues", "my_ecm", "level_by_vote")
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ def write_my_ecm(path: str = "my_ecm.py") -> None:
     Examples
     --------
     >>> write_my_ecm()  # doctest: +SKIP
-    Wrote my_ecm.py. 10 of its 10 pieces are yours.
+    Wrote my_ecm.py. 11 of its 11 pieces are yours.
     """
     answers = {name: found[0] for name in PIECES if (found := latest_pass(name))}
     head, tail = TEMPLATE.read_text(encoding="utf-8").split("# The pieces go here.\n")

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ecm_lite.course.exercises.draws import Random, count, numbers
+from ecm_lite.course.exercises.draws import Random, count, numbers, sizes
 from ecm_lite.course.exercises.exercise import exercise
 from ecm_lite.course.exercises.lesson02 import label_by_rank
 from ecm_lite.course.exercises.lesson03 import nearest
@@ -98,3 +98,52 @@ def my_ecm(
     assessor = train(meta_features, label_by_rank(errors, cutoffs))
     _, new_meta_features = describe(X, y, queries)
     return assessor(new_meta_features)
+
+
+def _vote_case(r: Random, n: int) -> tuple:
+    votes = r.multinomial(16, r.dirichlet(np.ones(n))) / 16  # sixteenths add up with no rounding
+    return sizes(r, n), votes, tuple(np.sort(3 + sizes(r, 2) // 1.5).tolist())
+
+
+def _within(errors: np.ndarray, votes: np.ndarray, thresholds: tuple) -> np.ndarray:
+    return votes @ (errors[:, None] <= thresholds)
+
+
+@exercise(
+    draw=_vote_case,
+    edges=[
+        (np.array([1.0, 9]), np.array([0.75, 0.25]), (2.0, 5.0)),
+        (np.array([3.0, 9]), np.array([0.75, 0.25]), (2.0, 5.0)),
+        (np.array([1.0, 9]), np.array([0.74, 0.26]), (2.0, 5.0)),
+        (np.array([2.0]), np.array([1.0]), (2.0, 5.0)),
+        (np.array([5.0]), np.array([1.0]), (2.0, 5.0)),
+    ],
+    mistakes={
+        "Your answer counts every record equally. Add up the records' `votes`.": (
+            lambda e, v, t: np.sum(np.mean(e[:, None] <= t, axis=0) < 0.75)
+        ),
+        "Your answer needs only half of the vote. It should need three quarters.": (
+            lambda e, v, t: np.sum(_within(e, v, t) < 0.5)
+        ),
+        "Exactly three quarters of the vote is enough, but your answer needs more.": (
+            lambda e, v, t: np.sum(_within(e, v, t) <= 0.75)
+        ),
+        "An error that equals a threshold is within that threshold.": (
+            lambda e, v, t: np.sum(v @ (e[:, None] < t) < 0.75)
+        ),
+        "Your answer is the label of the mean error. Compare each error with the thresholds.": (
+            lambda e, v, t: np.sum(v @ e > np.array(t))
+        ),
+    },
+)
+def level_by_vote(errors: np.ndarray, votes: np.ndarray, thresholds: tuple[float, float]) -> int:
+    """Return one query's level: 0 is Trusted, 1 is Cautioned and 2 is Not trusted.
+
+    Each record has an error and a share of the vote. The `votes` add up to 1.
+    """
+    first, second = thresholds
+    if votes[errors <= first].sum() >= 0.75:
+        return 0
+    if votes[errors > second].sum() > 0.25:
+        return 2
+    return 1

@@ -12,7 +12,7 @@ PIECES_OF_BOX = {
     "label": ["label_by_rank"],
     "describe": ["scale_like", "nearest", "neighbour_weights", "m2_m3", "m4_m5_m6", "six_clues"],
     "train": ["my_ecm"],
-    "assess": ["my_ecm"],
+    "assess": ["my_ecm", "level_by_vote"],
 }
 
 

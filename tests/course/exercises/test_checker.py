@@ -51,7 +51,8 @@ def test_any_right_style_passes_and_no_constant_does(name):
 
     for style in (lambda part: np.asarray(part).tolist(), in_pandas):
         assert feedback(exercise, styled(style)) == "Correct."
-    is_spoilt = name in PIECES and name not in ("label_by_rank", "projection_cut", "my_ecm")
+    whole_numbers = ("label_by_rank", "projection_cut", "my_ecm", "level_by_vote")
+    is_spoilt = name in PIECES and name not in whole_numbers
     assert ("they are rounded" if is_spoilt else "Correct.") in feedback(exercise, styled(rounded))
     constant = exercise(*exercise.cases[0])
     assert feedback(exercise, lambda *_: constant).startswith("Not yet.")

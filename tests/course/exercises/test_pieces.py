@@ -178,7 +178,7 @@ def test_the_file_keeps_two_helpers_of_one_name_apart_and_overwrites_nothing(les
     lesson("02.ipynb", "inverse = np.quantile", f"{label}\ncheck(label_by_rank)")
     write_my_ecm()
     write_my_ecm()
-    assert capsys.readouterr().out == "Wrote my_ecm.py. 2 of its 10 pieces are yours.\n" * 2
+    assert capsys.readouterr().out == "Wrote my_ecm.py. 2 of its 11 pieces are yours.\n" * 2
     written = runpy.run_path("my_ecm.py")
     assert [name for name in PIECES if not EXERCISES[name].accepts(written[name])] == []
     Path("my_ecm.py").write_text("# my changes")
@@ -195,7 +195,7 @@ def test_the_file_works_on_a_careless_table_with_careless_pieces(lesson):
     lesson("02.ipynb", label, "check(label_by_rank)")
     lesson("04.ipynb", "from numpy import *\ninverse = lambda d: sum(1) / d", WEIGHTS + CHECK)
     lesson("06.ipynb", "import pandas as pd", cut, "check(projection_cut)")
-    assert "3 of its 10" in lesson("07.ipynb", "write_my_ecm()")
+    assert "3 of its 11" in lesson("07.ipynb", "write_my_ecm()")
     X = pd.DataFrame({"a": [0, 0, 0, 1] * 8, "b": [0, 0, 1, 1] * 8})
     assess = runpy.run_path("my_ecm.py")["assess"]
     predictions, _ = assess(LinearRegression(), X, X[["a"]], X[["b", "a"]])
