@@ -62,7 +62,7 @@ def unfit_for_later(answer: Any, expected: Any) -> str:
         kind = np.asarray(given).dtype.kind
         if kind not in "iuf":
             return "they do not come back as numbers. Return an array or a list of numbers."
-        if wanted.dtype.kind == "i" and kind == "f":
+        if np.asarray(wanted).dtype.kind == "i" and kind == "f":
             return (
                 "they are floats, such as 2.0. Later steps use them to index and to count, so they "
                 "must be integers. Use .astype(int)."
