@@ -43,7 +43,7 @@ def explore_map(ecm: EmpiricalConfidenceRegressor, X: np.ndarray) -> Explorer:
     ax.set(xlim=(-5.3, 5.3), ylim=(-4.3, 4.3))
     d.legend(figure, *KEY, levels=True)
     tuner = Tuner([ecm])
-    assessors = {"forest": "Forest", "svm": "SVM"}
+    assessors = {"forest": "Default trees", "svm": "SVM"}
     if not isinstance(ecm.assessor, str):
         assessors[OWN] = type(ecm.assessor).__name__
 

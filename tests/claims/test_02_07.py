@@ -1,5 +1,6 @@
 """What lessons 02 to 07 say, held over several seeds."""
 
+import runpy
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -14,7 +15,8 @@ from sklearn.model_selection import KFold, cross_val_predict, train_test_split
 
 from ecm_lite import EmpiricalConfidenceRegressor, RandomSplitter, load_dataset
 from ecm_lite import meta_features as m
-from ecm_lite.course import cases, lesson03, maps, profiles
+from ecm_lite.assessor import fit_assessor
+from ecm_lite.course import cases, lesson03, maps, profiles, write_my_ecm
 from ecm_lite.course.exercises.checker import all_exercises
 from ecm_lite.course.machinery.drawing import codes_of
 from ecm_lite.course.toys import cloud_data, look_around, small_forest
@@ -191,7 +193,31 @@ def test_06_projection_cuts_teach_the_assessor_about_distance():
 
 
 @seeds
-def test_07_accuracy_misleads_and_the_assessors_agree_on_the_big_picture(seed):
+def test_07_the_classifier_is_more_accurate_misses_more_and_jumps(seed):
+    ecm, X_test, errors, _ = airfoil(seed)
+    table, new_table = ecm.method_.meta_features.to_numpy(), ecm.meta_features(X_test).to_numpy()
+    classifier, default = [], []
+    for first in (0.80, 0.79, 0.78):
+        retuned = ecm.retune(cutoffs=(first, 0.95), guard=False)
+        classifier.append(fit_assessor(table, retuned.method_.labels).predict(new_table))
+        default.append(codes_of(retuned.assess(X_test)))
+    assert np.diff(classifier, axis=0).min() < 0 == np.diff(default, axis=0).min()
+    labels = label_errors(errors, ecm.thresholds_)
+    large = labels > 0
+    assert np.mean(default[0] == labels) < min(np.mean(classifier[0] == labels), np.mean(~large))
+    assert np.mean(classifier[0][large] > 0) < min(0.5, np.mean(default[0][large] > 0))
+    assert np.mean(large[default[0] == 0]) < 1 / 4
+
+
+def test_07_the_vote_by_hand():
+    errors, votes = np.array([1, 1, 2, 8, 2, 4]), np.array([1, 1, 1, 1, 2, 2]) / 8
+    level_by_vote = all_exercises()["level_by_vote"]
+    assert [level_by_vote(errors, votes, (first, 7)) for first in (5, 3)] == [0, 1]
+    assert votes @ errors == 3
+
+
+@seeds
+def test_07_the_assessors_agree_on_the_big_picture(seed):
     ecm = cloud(seed, distance="euclidean")
     X, y = cloud_data(seed + 1, 1000)
     errors, levels = np.abs(ecm.predict(X) - y), codes_of(ecm.assess(X))
@@ -201,7 +227,7 @@ def test_07_accuracy_misleads_and_the_assessors_agree_on_the_big_picture(seed):
     band = np.abs(X[:, 0] - 1) < 0.5
     for assessor in ("forest", "svm"):
         warned = codes_of(ecm.retune(assessor=assessor).assess(X)) > 0
-        assert warned[band].mean() > 4 * warned[~band].mean()
+        assert warned[band].mean() > max(0.5, 4 * warned[~band].mean())
     assert (codes_of(ecm.retune(cutoffs=(0.5, 0.95)).assess(X)) == 0).sum() < (levels == 0).sum()
     for k in (2, 20):
         warned = codes_of(ecm.retune(n_neighbors=k).assess(X)) > 0
@@ -219,12 +245,15 @@ def test_07_a_student_who_solves_everything_builds_the_packages_ecm(tmp_path, mo
     monkeypatch.chdir(tmp_path)
     cells = nbformat.read("07_the_assessor.ipynb", as_version=4).cells
     code = "\n".join(cell.source for cell in cells if cell.cell_type == "code")
-    exec(
-        code.split("records = package")[0].replace(
-            "random_state=0)\ncuts", "random_state=1)\ncuts"
-        ),
-        {},
-    )
+    code = code.split("show_source(cloud_data")[0]
+    names = {}
+    exec(code.replace("random_state=0)\ncuts", "random_state=1)\ncuts"), names)
     printed = capsys.readouterr().out
-    assert printed.count(": yours, from ") == 10
-    assert "on 378 of 378 queries" in printed
+    assert printed.count(": yours, from ") == 11
+    assert printed.count("on 378 of 378 queries") == 2
+    assert "Largest difference in risk: 0.0 dB" in printed
+
+    write_my_ecm()
+    tables = names["new_table"], names["record_table"], names["records"].errors
+    votes = list(runpy.run_path("my_ecm.py")["votes_for"](*tables))
+    np.testing.assert_array_equal(votes, names["votes"])

@@ -16,20 +16,23 @@ from ecm_lite import (
     audit,
     plots,
 )
+from ecm_lite.assessor import ErrorForest
 from ecm_lite.course import (
+    Sandbox,
     held_out,
     intervals,
     lesson01,
     lesson06,
+    lesson07,
     lesson08,
     lesson09,
     lesson13,
     lesson14,
     maps,
 )
-from ecm_lite.course.capstone import cutoffs_from_costs
 from ecm_lite.course.job import Job, Rule
 from ecm_lite.course.machinery import drawing
+from ecm_lite.course.machinery.tuning import Tuner
 from ecm_lite.course.toys import cloud_data, gap_data
 from ecm_lite.evaluation.regressors import REGRESSORS
 from ecm_lite.evaluation.tasks import TASKS
@@ -151,6 +154,47 @@ def test_explore_levels(settings, marks):
         assert explorer.text.startswith(held_out.summary(expected, expected.assess(X_TEST), "m"))
 
 
+def sweep_cutoffs(explorer, shown_levels):
+    """Make each cut-off stricter over its whole range. No row's level may ever improve."""
+    firsts = [(first, 99) for first in range(99, 49, -1)]
+    seconds = [(50, second) for second in range(98, 49, -1)]
+    steps = []
+    for cutoffs in firsts + seconds:
+        explorer.move_to(cutoffs=cutoffs)
+        steps.append(shown_levels())
+    assert (np.diff(steps, axis=0) >= 0).all()
+    warned = np.count_nonzero(steps, axis=1)
+    assert warned[0] < warned[len(firsts) - 1] == warned[-1]
+    assert steps[len(firsts) - 1] != steps[-1]
+
+
+@pytest.mark.parametrize("lesson", ["00", "01", "sandbox"])
+def test_levels_follow_the_cutoffs_and_no_assessor_is_trained(lesson, marks, monkeypatch):
+    if lesson == "00":
+        explorer = held_out.explore_levels(fit(CLOUD), X_TEST, Y_TEST, "m")
+    elif lesson == "01":
+        explorer = lesson01.explore_settings({"Tree": fit(BEAM)}, *BEAM)
+    else:
+        explorer = Sandbox(curve="Dip")
+        explorer.move_to(regressor="Linear")
+    for k in (7, 9, 7):  # the last is a remembered picture
+        explorer.move_to(k=k)
+    monkeypatch.setattr(ErrorForest, "fit", None)
+    sweep_cutoffs(explorer, lambda: marks[-1][1])
+
+
+def test_a_tuner_trains_nothing_for_the_guard_and_gives_a_tolerance_back(monkeypatch):
+    ecm = fit(CLOUD, tolerance=(1.0, 2.0))
+    tuner = Tuner([ecm])
+    expected = ecm.retune(n_neighbors=7, cutoffs=(0.6, 0.9), guard=False)
+    tuner.retune(ecm, 7, (80, 95))
+    monkeypatch.setattr(ErrorForest, "fit", None)
+    moved = tuner.retune(ecm, 7, (60, 90), guard=False)
+    assert levels(moved, maps.PLANE) == levels(expected, maps.PLANE)
+    back = tuner.retune(ecm, 7, (80, 95))
+    assert (back.thresholds_.tolist(), back.guard) == ([1, 2], True)
+
+
 def test_a_later_fit_of_the_ecm_does_not_reach_its_explorer(marks):
     ecm = fit(CLOUD)
     explorer = held_out.explore_levels(ecm, X_TEST, Y_TEST, "m")
@@ -198,6 +242,15 @@ def test_explore_map(settings, marks):
         choices = {"assessor": assessor, "guard": not ecm.guard}
         explorer.move_to(**choices)
         assert marks[-1][1] == levels(expected.retune(**choices), maps.PLANE)
+
+
+def test_explore_jumps(marks):
+    steps = {"Mine": [[0, 1, 2], [1, 0, 2], [1, 1, 2]]}
+    explorer = lesson07.explore_jumps(steps, range(80, 77, -1), np.ones((3, 6)), "m")
+    assert explorer.text.startswith("From 80% to 79%:\nMine: 1 worse, 1 better.")
+    explorer.move_to(percent=78)
+    assert explorer.text.startswith("From 79% to 78%:\nMine: 1 worse, 0 better.")
+    assert [codes for _, codes in marks] == steps["Mine"][1:]
 
 
 def test_explore_live(settings, marks):
@@ -281,10 +334,12 @@ def test_explore_costs():
     review = explorer.controls["review_cost"]
     for review_cost, error_cost in [(review.value, 1), (review.max, 0.1), (review.min, 2)]:
         explorer.move_to(review_cost=review_cost, error_cost=error_cost)
-        is_stopped = assessed["risk"] > ecm.retune(guard=False).assess(X)["risk"]
-        trusted = (error_cost * assessed["risk"] <= review_cost) & ~is_stopped
-        bill = np.where(trusted, error_cost * errors, review_cost).mean()
-        assert f"{bill:.3g} with them" in explorer.text
+        limit = review_cost / error_cost
+        trusted = ecm.retune(tolerance=(limit, limit)).assess(X)["level"] == "Trusted"
+        rules = {"Chow's rule": assessed["risk"] <= limit, "the tolerance": trusted}
+        for name, is_accepted in rules.items():
+            bill = np.where(is_accepted, error_cost * errors, review_cost).mean()
+            assert f"{bill:.3g} with {name}" in explorer.text
 
 
 def test_explore_rule(quick_jobs, marks):
@@ -294,18 +349,18 @@ def test_explore_rule(quick_jobs, marks):
     job.fit()
     ecm, X = job.model("trial"), job.features.loc[job.held_out]
 
-    def shows(cutoffs):
-        return marks[-2] == predictions_and_levels(ecm.retune(cutoffs=cutoffs), X)
+    def shows(**settings):
+        return marks[-2] == predictions_and_levels(ecm.retune(**settings), X)
 
     job.rule = Rule((0.6, 0.9))
     explorer = lesson13.explore_rule(job, then=lambda: told.append(job.rule))
-    assert shows((0.6, 0.9))
+    assert shows(cutoffs=(0.6, 0.9))
     for cutoffs in [(50, 70), (60, 90)]:  # the second is a revisit, which must reach the job too
         explorer.move_to(cutoffs=cutoffs)
-        assert shows((cutoffs[0] / 100, cutoffs[1] / 100))
+        assert shows(cutoffs=(cutoffs[0] / 100, cutoffs[1] / 100))
     assert told == [Rule((0.6, 0.9)), Rule((0.5, 0.7)), Rule((0.6, 0.9))]
 
     job.rule = Rule(costs=(20, 12))
     lesson13.explore_rule(job, then=lambda: None)
     assert job.rule == Rule(costs=(20, 12))
-    assert shows(cutoffs_from_costs(ecm, 20, 12))
+    assert shows(tolerance=(20 / 12, 40 / 12))

@@ -1,7 +1,7 @@
 """Lessons 02 to 07, answered in four styles. A model wrote the answers without seeing ours.
 
 In `students/`, `# %% 03 nearest` starts the cell that replaces an exercise, and `# %% 03` starts
-a cell of the student's own.
+a cell of the student's own. They leave `level_by_vote` unsolved, so ours stands in.
 """
 
 import re
@@ -20,13 +20,16 @@ USE_THE_FILE = """
 import sys
 sys.modules["ecm_lite"] = None  # so that importing it fails
 import numpy as np
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LinearRegression
 from my_ecm import assess
 random = np.random.default_rng(0)
 X = random.uniform(size=(83, 2))
 y = X[:, 0] + random.normal(0, np.where(X[:, 1] > 0.7, 1, 0.01))
-levels = assess(LinearRegression(), X, y, [[0.5, 0.1], [0.5, 0.9]])[1]
-assert levels[0] == 0 < levels[1], levels
+queries = [[0.5, 0.1], [0.5, 0.9]]
+for classifier in (None, RandomForestClassifier(random_state=0)):
+    levels = assess(LinearRegression(), X, y, queries, classifier=classifier)[1]
+    assert levels[0] == 0 < levels[1], levels
 """
 
 
@@ -37,7 +40,7 @@ def answered(number, student):
     own = [parts[i + 1 : i + 3] for i in range(0, len(parts), 3) if parts[i] == number]
     cells = []
     for cell in nbformat.read(lesson, 4).cells:
-        if cell.cell_type == "code" and "exercise" in cell.metadata:
+        if cell.cell_type == "code" and "exercise" in cell.metadata and own:
             n = 1 + [name for name, _ in own].index(cell.metadata["exercise"])
             cells, own = cells + [source for _, source in own[:n]], own[n:]
         elif cell.cell_type == "code" and "explore_" not in cell.source:
@@ -67,6 +70,6 @@ def test_it_agrees_with_the_package_and_runs_without_it(student, tmp_path, monke
     assert len(re.findall(r"yours, from Copy 0\d.ipynb, where it passed on 2", said)) == 8, said
     assert said.count("yours, from this notebook") == 2, said
     assert "on 378 of 378 queries" in said
-    assert "10 of its 10 pieces are yours" in said
+    assert "10 of its 11 pieces are yours" in said
     assert "You have solved 12 of" in said
     subprocess.run([sys.executable, "-c", USE_THE_FILE], cwd=tmp_path, check=True)
