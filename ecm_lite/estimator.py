@@ -180,7 +180,8 @@ class EmpiricalConfidenceRegressor(Versioned, MetaEstimatorMixin, RegressorMixin
 
             has_weighted_distance = method.model.distance.weights is not None
             self.guard_ = Guard().fit(rows, method.records, has_weighted_distance)
-        for note in traps.fit_notes(rows, self.estimator, self.prefit, method.model.predictions):
+        notes = traps.fit_notes(rows, self.estimator, self.prefit, method.model.predictions)
+        for note in notes + traps.rehearsed_notes(method.records.row):
             warnings.warn(note, stacklevel=2)
         return self
 

@@ -3,7 +3,6 @@
 The default ECM does not use it. `recommended` does.
 """
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, Self
@@ -24,7 +23,6 @@ from ecm_lite.labels import label_errors
 from ecm_lite.meta_features import MetaFeature, Neighbourhood, meta_feature_table, original_features
 from ecm_lite.rehearsal import Rehearsal
 
-FEW_ROWS = 20
 DENSE_RECORDS = 2000  # with this many ordinary records, trees can find where the errors are
 BIN_RECORDS, MAX_BINS = 40, 20  # a smaller bin's upper quartile is mostly chance
 
@@ -67,7 +65,6 @@ class RiskAssessor:
     learns_labels: ClassVar[bool] = False
 
     def fit(self, table: pd.DataFrame, records: Rehearsal, labels: np.ndarray) -> Self:
-        _warn_if_few(records)
         errors, values = records.real_errors, table.to_numpy()
         # Scaled and rounded, so that the target's units cannot change the trees.
         unit = errors.mean() or 1.0
@@ -135,12 +132,3 @@ def upper_quartiles(risks: np.ndarray, errors: np.ndarray) -> tuple[np.ndarray, 
     quartiles = [np.quantile(errors[each], TRUSTED_SHARE, method="higher") for each in bins]
     rising = isotonic_regression(np.array(quartiles, dtype=float))  # a fall can only be chance
     return np.array([risks[each].mean() for each in bins]), rising
-
-
-def _warn_if_few(records: Rehearsal) -> None:
-    if (n_rows := len(np.unique(records.row))) < FEW_ROWS:
-        warnings.warn(
-            f"Only {n_rows} rows gave rehearsed errors, too few to learn where the levels "
-            "should change. Bring more rows.",
-            stacklevel=6,
-        )

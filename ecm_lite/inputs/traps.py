@@ -107,6 +107,17 @@ def _repeats(table: pd.DataFrame, groups: Any) -> float:
     return repeats - together if repeats > 2 * by_chance else 0
 
 
+def rehearsed_notes(row_of_record: np.ndarray) -> list[str]:
+    """Say so if very few rows were ever held out."""
+    n_rows = len(np.unique(row_of_record))
+    if n_rows >= MIN_ROWS:
+        return []
+    return [
+        f"Only {n_rows} rows gave rehearsed errors, too few to learn where the levels should "
+        "change. Bring more rows."
+    ]
+
+
 def held_out_notes(n_rows: int) -> list[str]:
     """Say so if a trained model is wrapped on very few rows."""
     if n_rows >= FEW_HELD_OUT:

@@ -62,7 +62,7 @@ def test_nan_works_if_the_regressor_does(make, data, regressor):
     X[::4, 0] = np.nan
     ecm = make(regressor).fit(X, y)
     assert np.isfinite(ecm.meta_features(X)).all(axis=None)
-    assert "Trusted" in set(ecm.assess(X[::4])["level"])
+    assert ecm.assess(X[::4]).equals(ecm.retune(guard=False).assess(X[::4]))  # none is stopped
     assert ecm.assess([[0, np.nan, 0]])["level"][0] == "Not trusted"  # never missing in training
 
 
