@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-from io import StringIO
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,8 @@ import pytest
 from matplotlib.figure import Figure
 from sklearn.linear_model import LinearRegression
 
-from ecm_lite import EmpiricalConfidenceRegressor, audit, plots, recommended
+from ecm_lite import EmpiricalConfidenceRegressor, audit, plots, read_sheet, recommended
+from ecm_lite.conformal import conformal_intervals
 from ecm_lite.labels import as_names, error_thresholds, label_errors
 
 
@@ -39,6 +39,62 @@ def test_false_alarms_are_rare_even_when_the_levels_say_nothing(n, months, tails
     tables = (honest(seed, n, informative=False, tails=tails) for seed in range(120))
     alarms = [audit(*each, by=np.arange(n) % months)["alarm"].any() for each in tables]
     assert np.mean(alarms) <= 0.05
+
+
+NOISES = {
+    "normal": lambda random, n: random.normal(size=n),
+    "heavy tails": lambda random, n: random.standard_t(1.5, n),
+    "skewed, right on average": lambda random, n: random.lognormal(size=n) - np.exp(0.5),
+    "skewed, right in the median": lambda random, n: random.lognormal(size=n) - 1,
+    "mostly exact": lambda random, n: random.normal(size=n) * (random.random(n) < 0.1),
+}
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("noise", NOISES)
+def test_false_alarms_and_false_leans_are_rare_with_any_noise(noise):
+    random, found = np.random.default_rng(0), []
+    unit = np.abs(NOISES[noise](random, 1_000_000)).mean()
+    for seed, n in enumerate([12, 40, 200, 2000] * 60):
+        assessed, _ = honest(seed, n, informative=False)  # the hardest case for the rank test
+        found.append(audit(assessed, assessed["risk"] * NOISES[noise](random, n) / unit))
+    assert pd.concat(found)["alarm"].mean() < 0.05
+    assert pd.concat(found)["verdict"].str.contains("predictions are too").mean() < 0.05
+
+
+@pytest.mark.parametrize("wild", [9999, -1e12])
+def test_one_wild_value_neither_silences_nor_raises_the_alarm(wild):
+    assessed, y = honest(0, n=60)
+    assert not audit(assessed, np.r_[wild, y[1:]])["alarm"].item()
+    found = audit(assessed, np.r_[wild, y[1:] + 20]).iloc[0]
+    assert found["alarm"]
+    assert "predictions are too low" in found["verdict"]
+    assessed.loc[0, "risk"] = abs(wild)
+    assert audit(assessed, y + 20)["alarm"].item()
+
+
+@pytest.mark.parametrize(("n", "share"), [(30, 0.4), (300, 0.4), (300, 0.1), (2000, 0.05)])
+def test_a_minority_of_badly_wrong_rows(n, share):
+    for seed in range(5):
+        assessed, y = honest(seed, n)
+        assert audit(assessed, y + 100 * (np.arange(n) < share * n))["alarm"].item()
+
+
+def test_a_lean_is_named_even_without_an_alarm():
+    assessed, y = honest(0)
+    for sign, side in [(1, "low"), (-1, "high")]:
+        found = audit(assessed, sign * abs(y)).iloc[0]
+        assert not found["alarm"]
+        assert found["verdict"].endswith(f"100% of the predictions are too {side}.")
+
+
+def test_risks_of_zero_and_risks_that_only_order_the_rows():
+    assessed, y = honest(0)
+    assert audit(assessed.assign(risk=0), y)["alarm"].item()
+    assert not audit(assessed.assign(risk=0), 0 * y)["alarm"].item()
+    found = audit(assessed, 100 * y, risk_is_error=False).iloc[0]
+    assert not found["alarm"]
+    assert "not checked" in found["verdict"]
 
 
 def test_each_kind_of_failure_is_named():
@@ -70,17 +126,40 @@ def test_copies_of_a_row_are_no_more_evidence_if_they_are_one_group():
 
 
 @pytest.mark.parametrize("make", [EmpiricalConfidenceRegressor, recommended])
-def test_a_real_ecm_also_after_its_table_was_saved(make):
+def test_a_real_ecm_with_a_small_target_after_a_join(make):
     random = np.random.default_rng(0)
     X = random.normal(size=(400, 2))
-    y = 100 * (X[:, 0] + random.normal(size=400))
+    y = pd.Series(X[:, 0] + random.normal(size=400), name="y") / 100
     assessed = make(LinearRegression()).fit(X[:200], y[:200]).assess(X[200:])
-    saved = pd.read_csv(StringIO(assessed.to_csv()))
-    assert not audit(assessed, y[200:])["alarm"].item()
-    assert not audit(saved, y[200:])["alarm"].item()
-    assert audit(assessed, y[200:] + 500)["alarm"].item()
-    found = audit(saved, y[200:] + 500).iloc[0]
-    assert found["alarm"] if make is recommended else "not checked" in found["verdict"]
+    truth = y[200:].reset_index(drop=True)
+    assert not audit(assessed.join(truth), "y")["alarm"].item()
+    assert audit(assessed.join(truth + 0.05), "y")["alarm"].item()
+
+
+@pytest.mark.filterwarnings("ignore:Left out 2", "ignore:.*saved as text")
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+@pytest.mark.parametrize("marks", [{}, {"sep": ";", "decimal": ","}])
+def test_the_file_that_save_with_wrote(tmp_path, suffix, marks):
+    assessed, y = honest(0, n=40)
+    own = pd.DataFrame({"level": 3, "risk": "high", "price": y.round(2)})
+    own.to_csv(tmp_path / "own.csv", index=False, **marks)
+    sheet = read_sheet(tmp_path / "own.csv")
+    assessed, y = assessed.set_axis(sheet.rows)[2:], y.round(2)[2:]
+    older = sheet.save_with(assessed.assign(prediction=50.5), tmp_path / "older.csv")
+    path = read_sheet(older).save_with(assessed, tmp_path / f"saved{suffix}")
+    table = pd.read_csv(path, **marks) if suffix == ".csv" else pd.read_excel(path)
+    for saved, truth in [
+        (table, "price"),
+        (read_sheet(path), "price"),
+        read_sheet(path).known("price"),
+    ]:
+        pd.testing.assert_frame_equal(audit(saved, truth), audit(assessed, y))
+        bounds = conformal_intervals(saved, truth, saved).to_numpy()
+        assert bounds[2:] == pytest.approx(conformal_intervals(assessed, y, assessed).to_numpy())
+        for draw in (plots.plot_errors_by_level, plots.plot_risk_coverage, plots.plot_calibration):
+            ours, plain = Figure().subplots(1, 2)
+            drawn = draw(saved, truth, ax=ours).lines[0].get_ydata()
+            assert list(drawn) == pytest.approx(draw(assessed, y, ax=plain).lines[0].get_ydata())
 
 
 def test_careless_input():
