@@ -12,8 +12,9 @@ import pytest
 from sklearn.linear_model import LinearRegression
 
 from ecm_lite import EmpiricalConfidenceRegressor, ProjectionSplitter
-from ecm_lite.assessor import predict_levels, record_weights
-from ecm_lite.labels import CAUTIONED, NOT_TRUSTED, error_thresholds, label_errors
+from ecm_lite.assessor import TRUSTED_SHARE
+from ecm_lite.course.exercises.lesson07 import level_by_vote
+from ecm_lite.labels import CAUTIONED, error_thresholds, label_errors
 from ecm_lite.meta_features import Neighbourhood, meta_feature_table
 
 DECKS = Path(__file__).parents[2] / "teaching" / "decks"
@@ -57,6 +58,11 @@ def test_1_the_riskiest_mix_is_warned_and_its_neighbours_are_further_from_the_pr
     assert list(deck.two["level"] == "Trusted") == [True, False]
     safest, riskiest = np.abs(deck.nearby - deck.two[["prediction"]].to_numpy()).mean(axis=1)
     assert riskiest > safest
+
+
+def test_1_three_neighbours_of_the_pictured_mix_p_are_at_its_prediction():
+    deck = run(1)
+    assert np.sum(np.abs(deck.nearby[0] - deck.two["prediction"].iloc[0]) < 0.5) == 3
 
 
 @seeds
@@ -168,22 +174,20 @@ def test_4_there_are_29_fits_and_5n_records(n):
 
 
 @seeds
-def test_4_a_higher_cost_warns_in_more_of_the_eight_leaves(seed):
+def test_4_a_lower_cutoff_lowers_no_bar_and_warns_in_more_of_the_eight_leaves(seed):
     deck = run(4, seed)
     assert np.corrcoef(deck.length, deck.height)[0, 1] > 0.8
-    assert len(deck.shares) == 8
-    at_1, at_3, at_10 = (np.sum(deck.shares > 1 / (1 + cost)) for cost in (1, 3, 10))
-    assert at_1 < at_3 <= at_10
+    shares = np.array([deck.large_shares(percent) for percent in range(90, 49, -10)])
+    assert shares.shape == (5, 8)
+    assert (np.diff(shares, axis=0) >= 0).all()
+    assert np.sum(shares[0] > 1 / 4) < np.sum(shares[-1] > 1 / 4)
 
 
-def test_4_the_packages_weights_are_about_3_and_6():
-    labels = np.repeat([0, 1, 2], [80, 15, 5])
-    weights = record_weights(np.zeros((100, 6)), labels)
-    for label, weight in (CAUTIONED, 3), (NOT_TRUSTED, 6):
-        assert set((weights[labels == label] / weights[0]).round()) == {weight}
+def test_4_the_package_warns_as_if_a_miss_costs_3():
+    assert 1 - TRUSTED_SHARE == 1 / (1 + 3)
 
 
 def test_4_the_level_and_the_risk_by_hand():
-    assessor = SimpleNamespace(classes_=[0, 1, 2], predict_proba=lambda _: [[0.45, 0.15, 0.40]])
-    [level], [risk] = predict_levels(assessor, [[0]])
-    assert (level, risk) == (NOT_TRUSTED, pytest.approx(0.95))
+    errors, votes = np.array([0.1, 0.1, 0.2, 0.7, 0.9]), np.full(5, 1 / 5)
+    assert level_by_vote(errors, votes, (0.5, 0.8)) == CAUTIONED
+    assert votes @ errors == pytest.approx(0.4)
