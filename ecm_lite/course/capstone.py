@@ -72,28 +72,12 @@ def verdict(errors: Any, risk: Any, groups: Any = None) -> str:
     return "No evidence that the warnings help: it could be chance. Do not rely on them."
 
 
-def cutoffs_from_costs(ecm: Any, review_cost: float, error_cost: float) -> tuple[float, float]:
-    """Trust rows whose expected loss is below one review's cost, and caution those below two.
-
-    `ecm` is a fitted `recommended` model. The cut-offs are shares of its own rehearsed risks, so
-    that after `retune` the levels change at those losses, or at the nearest rehearsed.
-    """
-    losses = error_cost * np.sort(ecm.assessor_.ordinary_risks)
-    shares = np.interp([review_cost, 2 * review_cost], losses, np.linspace(0, 1, len(losses)))
-    lower, upper = shares.clip(1e-6).tolist()  # above 0, even when every row is worth a review
-    return lower, upper
-
-
 def with_costs(ecm: Any, review_cost: float, error_cost: float) -> Any:
-    """Give a copy of a `recommended` model whose levels change exactly where the costs say.
-
-    Cut-offs alone cannot put a limit below the lowest rehearsed risk, or above the highest.
-    """
+    """Give a copy of an ECM whose thresholds are the errors that cost one review, and two."""
     if not (0 < review_cost < np.inf and 0 < error_cost < np.inf):
         raise ValueError(f"Both costs must be above 0. Got {review_cost:g} and {error_cost:g}.")
-    ruled = ecm.retune(cutoffs=cutoffs_from_costs(ecm, review_cost, error_cost))
-    ruled.assessor_.risk_thresholds = np.array([1, 2]) * review_cost / error_cost
-    return ruled
+    break_even = review_cost / error_cost
+    return ecm.retune(tolerance=(break_even, 2 * break_even))
 
 
 def with_reasons(ecm: Any, X: pd.DataFrame) -> pd.DataFrame:

@@ -70,7 +70,10 @@ def plot_calibration(assessed: pd.DataFrame, y: Any, unit: str) -> None:
 def summary(ecm: EmpiricalConfidenceRegressor, assessed: pd.DataFrame, unit: str) -> str:
     """Give the counts and the thresholds in a line."""
     lower, upper = ecm.thresholds_
-    return f"{counts(codes_of(assessed))}. Thresholds: {lower:.1f} and {upper:.1f} {unit}."
+    thresholds = f"{lower:.1f} and {upper:.1f} {unit}"
+    if ecm.method_.tolerance and ecm.method_.tolerance.is_relative:
+        thresholds = f"{lower:.0%} and {upper:.0%} of the prediction"
+    return f"{counts(codes_of(assessed))}. Thresholds: {thresholds}."
 
 
 def explore_levels(ecm: EmpiricalConfidenceRegressor, X: Any, y: Any, unit: str) -> Explorer:

@@ -34,7 +34,7 @@ class Rule:
     costs: tuple[float, float] | None = None
 
     def applied_to(self, ecm: Any) -> Any:
-        """Retune a fitted model."""
+        """Retune a fitted model. This trains nothing."""
         if self.costs:
             return capstone.with_costs(ecm, *self.costs)
         return ecm.retune(cutoffs=self.cutoffs)
@@ -109,16 +109,13 @@ class Job:
             )
             for name, rows in {"trial": train, "final": keys.index}.items()
         }
-        self._ruled = {name: (self.rule, ecm) for name, ecm in self._models.items()}
         self.is_fitted = True
 
     def model(self, name: str = "final") -> Any:
         """Give the "final" or the "trial" model, under the present rule."""
         if not self.is_fitted:
             raise ValueError("Fit a model first.")
-        if self._ruled[name][0] != self.rule:
-            self._ruled[name] = self.rule, self.rule.applied_to(self._models[name])
-        return self._ruled[name][1]
+        return self.rule.applied_to(self._models[name])
 
     def load_second(self, name: str, read: Callable[[], bytes], **reading: Any) -> None:
         """Assess another file in place of the first. After a failure there is no second file."""

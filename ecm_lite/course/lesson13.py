@@ -5,14 +5,16 @@ from copy import copy
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from ecm_lite.assessor import TRUSTED_SHARE
 from ecm_lite.course import held_out
-from ecm_lite.course.capstone import cutoffs_from_costs, with_costs
+from ecm_lite.course.capstone import with_costs
 from ecm_lite.course.job import Job, Rule
 from ecm_lite.course.machinery import controls
 from ecm_lite.course.machinery import drawing as d
 from ecm_lite.course.machinery.explorer import Explorer
-from ecm_lite.labels import TRUSTED
+from ecm_lite.labels import LEVELS, TRUSTED
 from ecm_lite.wording import plain
 
 
@@ -23,38 +25,52 @@ def cost_curve(errors: Any, risk: Any, review_cost: float, error_cost: float) ->
 
 
 def explore_costs(ecm: Any, errors: Any, risk: Any, X: Any = None) -> Explorer:
-    """Move both costs, and see the cut-off that they imply beside the held-out cost.
+    """Move both costs, and see what Chow's rule costs on held-out rows.
 
-    Given the held-out rows `X`, it accepts those that the retuned ECM trusts. Without them it
-    cannot ask the ECM, so it accepts those whose expected loss is at most the cost of a review.
+    Given those rows, `X`, it also shows the cost of accepting the rows that `with_costs` trusts.
     """
     ecm = copy(ecm)  # the student may fit the original again
-    labels = "Rows accepted, least risky first (%)", "Cost per row (1 = one review)"
-    figure, [ax] = d.new_figure(labels)
-    ax.set(xlim=(0, 100), ylim=(0, 2))
+    errors, risk = np.asarray(errors), np.asarray(risk)
+    figure, [ax] = d.new_figure(("Rows accepted (%)", "Cost per row (1 = one review)"))
+    ax.set(xlim=(-2, 102), ylim=(0, 2))
     ax.axhline(1, color=d.GREY)
-    key = d.line("held-out cost", d.PURPLE), d.line("review everything", d.GREY)
-    d.legend(figure, *key, d.line("what the rule accepts", d.INK, ":"))
-    accepted = np.linspace(0, 100, len(errors) + 1)
+    looks = {"Chow's rule": (d.INK, "o"), "the tolerance": (d.GREEN, "D")}
+    lines = d.line("least risky rows first", d.PURPLE), d.line("review everything", d.GREY)
+    d.legend(figure, *lines, *[d.dot(name, *look) for name, look in looks.items()])
 
     def draw(review_cost: float, error_cost: float) -> str:
         costs = cost_curve(errors, risk, review_cost, error_cost)
-        lower, upper = cutoffs_from_costs(ecm, review_cost, error_cost)
-        if X is None:
-            is_accepted = error_cost * np.asarray(risk) <= review_cost
-        else:
-            is_accepted = d.codes_of(with_costs(ecm, review_cost, error_cost).assess(X)) == TRUSTED
-        bill = np.where(is_accepted, error_cost * np.asarray(errors), review_cost).mean()
-        ax.plot(accepted, costs / review_cost, color=d.PURPLE)
-        ax.axvline(accepted[is_accepted.sum()], color=d.INK, linestyle=":")
-        return (
-            f"Cut-offs: ({lower:.2f}, {upper:.2f}). Cost per row: "
-            f"{plain(bill, 3)} with them, {plain(costs[0], 3)} to review "
-            f"everything, {plain(costs[-1], 3)} to review nothing."
-        )
+        ax.plot(np.linspace(0, 100, len(costs)), costs / review_cost, color=d.PURPLE)
+        rules = {"Chow's rule": error_cost * risk <= review_cost}
+        if X is not None:
+            assessed = with_costs(ecm, review_cost, error_cost).assess(X)
+            rules["the tolerance"] = d.codes_of(assessed) == TRUSTED
+        text = "Cost per row: "
+        for name, is_accepted in rules.items():
+            bill = np.where(is_accepted, error_cost * errors, review_cost).mean()
+            d.points(ax, 100 * is_accepted.mean(), bill / review_cost, *looks[name], markersize=8)
+            text += f"{plain(bill, 3)} with {name}, "
+        return text + _all_or_nothing(review_cost, error_cost * errors)
 
     alt = "The cost of each share accepted, on held-out rows."
     return Explorer(figure, draw, _cost_sliders(errors), alt, remember=True)
+
+
+def _all_or_nothing(review_cost: float, losses: Any) -> str:
+    everything, nothing = plain(review_cost, 3), plain(losses.mean(), 3)
+    return f"{everything} to review everything, {nothing} to review nothing."
+
+
+def plot_within(assessed: pd.DataFrame, is_within: pd.Series) -> None:
+    """Show the share of each level's rows whose error is within the first threshold."""
+    figure, [ax] = d.new_figure(("Level", "Rows within the threshold (%)"), height=2.8)
+    levels = is_within.groupby(assessed["level"], observed=False)
+    d.level_bars(ax, (100 * levels.mean()).tolist(), "{:.0f}%")
+    ax.axhline(100 * TRUSTED_SHARE, color=d.INK, linestyle="--")
+    ax.set_xticks(range(len(LEVELS)), [f"{level} ({n} rows)" for level, n in levels.size().items()])
+    ax.set_ylim(0, 110)
+    d.legend(figure, d.line("what Trusted promises", d.INK, "--"))
+    d.show(figure, "The share of each level's held-out rows that are within the first threshold.")
 
 
 def _cost_sliders(errors: Any) -> dict[str, Any]:
@@ -84,23 +100,18 @@ def explore_rule(job: Job, then: Callable[[], None]) -> Explorer:
         trial = job.trial()
         held_out.paint(axes, trial, trial["truth"])
         then()
-        lower, upper = job.model("trial").cutoffs
-        text = (
-            f"Held-out rows: {d.counts(d.codes_of(trial))}. Cut-offs: {lower:.0%} and {upper:.0%}."
-        )
+        text = f"Held-out rows: {d.counts(d.codes_of(trial))}. {job.model('trial').summary()}"
         if costs:
             losses = error_cost * trial["error"]
             bill = losses.where(trial["level"] == "Trusted", review_cost).mean()
-            text += (
-                f"\nCost per row: {plain(bill, 3)} to review the warned rows, "
-                f"{plain(review_cost, 3)} to review everything, "
-                f"{plain(losses.mean(), 3)} to review nothing."
-            )
+            text += f"\nCost per row: {plain(bill, 3)} to review the warned rows, "
+            text += _all_or_nothing(review_cost, losses)
         return text
 
     first_costs = job.rule.costs or (float(f"{start['error'].mean() or 1:.2g}"), 1)
+    sources = [("From cut-offs", "cutoffs"), ("From costs", "costs")]
     settings = {
-        "by": controls.menu("Set the cut-offs", [("By hand", "hand"), ("From costs", "costs")]),
+        "by": controls.menu("Set the thresholds", sources),
         "cutoffs": controls.cutoffs_slider(job.rule.cutoffs),
         "review_cost": controls.number_box("Cost of a review", first_costs[0]),
         "error_cost": controls.number_box("Cost per unit of error", first_costs[1]),

@@ -23,7 +23,7 @@ SHOWN_ROWS = 15
 
 
 class Workbench(widgets.VBox):
-    """Load a file, pick the target, fit, check, set the cut-offs, assess new rows and save.
+    """Load a file, pick the target, fit, check, set the thresholds, assess new rows and save.
 
     Parameters
     ----------

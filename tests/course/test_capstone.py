@@ -1,7 +1,9 @@
 import numpy as np
 import pandas as pd
+from sklearn.linear_model import LinearRegression
 
-from ecm_lite.course import capstone
+from ecm_lite import EmpiricalConfidenceRegressor
+from ecm_lite.course import capstone, held_out
 
 
 def test_the_verdict_tells_skill_from_chance():
@@ -18,3 +20,9 @@ def test_a_copy_of_the_target_and_dates_are_spotted(data):
     assert "follows the target" in capstone.find_leaks(X.assign(deposit=2 * y), y)[0]
     days = pd.date_range("2024-01-01", periods=60).strftime("%d/%m/%Y").repeat(2)
     assert "looks like dates" in capstone.find_leaks(X.assign(sold=days), y)[0]
+
+
+def test_a_relative_tolerance_is_not_shown_in_the_targets_units(data):
+    ecm = EmpiricalConfidenceRegressor(LinearRegression(), tolerance=("15%", "30%")).fit(*data)
+    text = held_out.summary(ecm, ecm.assess(data[0]), "dB")
+    assert text.endswith("Thresholds: 15% and 30% of the prediction.")

@@ -45,7 +45,7 @@ def as_text(path):
 def test_the_file_is_the_users_table_and_says_what_is_shown(job, table, tmp_path):
     (tmp_path / "mine.csv").write_bytes(reader(table)())
     shares = []
-    for rule in (Rule(), Rule(costs=(0.01, 1)), Rule((0.5, 0.6))):
+    for rule in (Rule(), Rule(costs=(0.01, 1)), Rule((0.7, 0.8))):
         job.rule = rule
         saved = as_text(job.save(tmp_path / "out.csv"))
         assert saved[list(table)].equals(as_text(tmp_path / "mine.csv"))
@@ -83,15 +83,17 @@ def test_a_second_file_by_name_and_the_model_on_another_day(job, table, tmp_path
     assert len(job.report()) == 120
 
 
-@pytest.mark.parametrize("costs", [(1e-6, 1), (500, 0.02), (0.5, 1)])
-def test_the_levels_follow_the_costs_even_beyond_the_rehearsed_risks(job, costs):
-    job.rule, limit = Rule(costs=costs), costs[0] / costs[1]
-    trial = job.model("trial").retune(guard=False).assess(job.features.loc[job.held_out])
-    free = job.trial()[job.trial()["risk"] == trial["risk"]]  # those that the guard lets pass
-    assert len(free) > 25
-    assert (
-        free["level"].cat.codes == (free["risk"] > limit) * 1 + (free["risk"] > 2 * limit)
-    ).all()
+def test_costs_set_thresholds_that_survive_a_retune_and_no_rule_trains(job):
+    assessor = job.model().assessor_
+    for costs, limit, level in [((1e-6, 1), 1e-6, "Not trusted"), ((500, 0.02), 25_000, "Trusted")]:
+        job.rule = Rule(costs=costs)
+        assert job.model().assessor_ is assessor
+        later = job.model("trial").retune(guard=False).retune(n_neighbors=7)
+        assert later.thresholds_.tolist() == [limit, 2 * limit]
+        assert set(later.assess(job.features.loc[job.held_out])["level"]) == {level}
+    job.rule = Rule((0.5, 0.6))
+    assert job.model().assessor_ is assessor
+    assert job.model().tolerance is None
 
 
 def test_a_change_or_a_failure_voids_all_that_came_after(job, table, tmp_path):

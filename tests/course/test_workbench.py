@@ -131,7 +131,7 @@ def test_it_survives_an_interrupt_and_takes_costs_as_typed(table, monkeypatch):
     bench.fit_button.click()
     upload(bench.second, "next.csv", table[:9].to_csv(index=False))
     bench.costs.move_to(by="costs", review_cost=500, error_cost=0.02)
-    assert bench.job.model().assessor_.risk_thresholds.tolist() == [25_000, 50_000]
+    assert bench.job.model().thresholds_.tolist() == [25_000, 50_000]
     assert not re.search(r"\de\+\d", bench.new.value + bench.costs.text)
     bench.costs.move_to(error_cost=0)
     assert (bench.job.rule.costs, "above 0" in bench.costs.text) == ((500, 0.02), True)

@@ -228,7 +228,7 @@ def test_the_whole_job_from_upload_to_a_file_that_agrees_with_the_screen(lab, da
     expect(bench).to_contain_text("Text columns: none")
     bench.get_by_role("button", name="Fit and check").click()
     expect(bench).to_contain_text("too few values near it in the training rows")
-    bench.get_by_label("Set the cut-offs").select_option("From costs")
+    bench.get_by_label("Set the thresholds").select_option("From costs")
     expect(bench).to_contain_text("Cost per row")
     bench.get_by_role("button", name="Save the table").click()
     expect(bench).to_contain_text("Saved all 120 rows as mine_assessed.csv")

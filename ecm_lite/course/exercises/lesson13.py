@@ -67,19 +67,19 @@ def _bills(errors: np.ndarray, risk: np.ndarray, cost: float, side: Any = np.gre
         (np.array([4.0, 1, 9]), np.array([1.0, 0, 2]), 4),
     ],
     mistakes={
-        "A row whose risk equals the threshold is accepted, not reviewed.": (
+        "A row whose risk equals the limit is accepted, not reviewed.": (
             lambda e, r, c: np.unique(r)[np.argmin(_bills(e, r, c, np.greater_equal))]
         ),
-        "That is the lowest bill. Return the threshold that gives it.": (
+        "That is the lowest bill. Return the risk limit that gives it.": (
             lambda e, r, c: _bills(e, r, c).min()
         ),
-        "That is the threshold's position among the risks. Return the risk itself.": (
+        "That is the limit's position among the risks. Return the risk itself.": (
             lambda e, r, c: np.argmin(_bills(e, r, c))
         ),
         "That is always the lowest risk. Does your bill count the reviews?": (
             lambda e, r, c: r.min()
         ),
-        "Where two bills are equal, take the lower threshold.": (
+        "Where two bills are equal, take the lower limit.": (
             lambda e, r, c: np.unique(r)[::-1][np.argmin(_bills(e, r, c)[::-1])]
         ),
     },
