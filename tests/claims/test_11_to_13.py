@@ -13,7 +13,6 @@ from sklearn.model_selection import GroupShuffleSplit
 from ecm_lite import read_table, recommended
 from ecm_lite.course import capstone, intervals, lesson12, lesson13
 from ecm_lite.course.intervals import is_inside, noisy_beam
-from ecm_lite.course.machinery.drawing import codes_of
 from ecm_lite.course.toys import small_forest
 
 pytestmark = pytest.mark.long
@@ -156,12 +155,12 @@ def test_12_risk_helps_with_detail_and_not_with_noise_on_other_seeds():
         else:
             assert [sum(risk < distance), sum(risk < chance)] == [1, 1]
             assert sum(committee < distance) == 0
-            assert errors.mean(axis=1).argmax() == 3
+            assert min(risk.mean(), committee.mean()) > max(distance.mean(), chance.mean())
 
 
 @seeds
 @pytest.mark.filterwarnings("ignore:Left out")
-def test_13_the_warnings_help_and_the_cost_rule_lands_near_the_cheapest_point(seed):
+def test_13_the_warnings_help_and_both_cost_rules_land_near_the_cheapest_point(seed):
     X, y = read_table(capstone.FLATS, "rent")
     X = X.drop(columns="Listing").drop_duplicates()
     y, groups = y[X.index], X.pop("Building")
@@ -171,10 +170,16 @@ def test_13_the_warnings_help_and_the_cost_rule_lands_near_the_cheapest_point(se
     errors, risk = np.abs(assessed["prediction"] - y.iloc[test]), assessed["risk"]
     assert capstone.verdict(errors, risk, groups.iloc[test]).startswith("The warnings help")
     costs = lesson13.cost_curve(errors, risk, 100, 1)
-    assert costs[(risk <= 100).sum()] < min(1.1 * costs.min(), costs[0], costs[-1])
-    retuned = ecm.retune(cutoffs=capstone.cutoffs_from_costs(ecm, 100, 1))
-    by_rule = (risk > 100).astype(int) + (risk > 200)
-    assert (codes_of(retuned.assess(X.iloc[test])) == by_rule).mean() > 0.98
+    by_chow = costs[(risk <= 100).sum()]
+    is_trusted = ecm.retune(tolerance=(100, 200)).assess(X.iloc[test])["level"] == "Trusted"
+    by_tolerance = np.where(is_trusted, errors, 100).mean()
+    assert max(by_chow, by_tolerance) < min(1.1 * costs.min(), costs[0], costs[-1])
+    assert is_trusted.sum() < (risk <= 100).sum()
+    assert abs(by_tolerance - by_chow) < 5
+    assert (errors[is_trusted] <= 100).mean() > 0.75
+    is_trusted = ecm.retune(tolerance=("15%", "30%")).assess(X.iloc[test])["level"] == "Trusted"
+    is_within = errors <= 0.15 * assessed["prediction"]
+    assert is_within[~is_trusted].mean() < 0.75 < is_within[is_trusted].mean() < 1
     # The investigation, with visits to a third of the flats.
     kept, chance = 2 * len(test) // 3, 100 / 3 + 2 / 3 * errors.mean()
     by_rent = lesson13.cost_curve(errors, assessed["prediction"], 100, 1)[kept]
@@ -182,4 +187,3 @@ def test_13_the_warnings_help_and_the_cost_rule_lands_near_the_cheapest_point(se
     assert abs(by_rent - costs[kept]) < 10
     newcomer = X.iloc[[0]].assign(District="Airport")
     assert ecm.assess(newcomer)["level"].tolist() == ["Not trusted"]
-    assert retuned.assessor_.risk_thresholds == pytest.approx([100, 200], rel=0.02)
