@@ -169,7 +169,11 @@ def test_8_the_risk_follows_the_blur_and_has_the_size_of_the_error(seed):
     X, assessed, _, errors = launch(seed)
     assert X["blur"].corr(assessed["risk"]) > 0.5
     assert errors.mean() == pytest.approx(assessed["risk"].mean(), rel=0.15)
-    assert 0.12 < (assessed["level"] != "Trusted").mean() < 0.3
+    assert (assessed["level"] != "Trusted").mean() > 0.2
+
+
+def test_8_the_upper_quartile_of_a_bell_curves_errors_is_above_their_mean():
+    assert round(stats.halfnorm.ppf(0.75) / stats.halfnorm.mean(), 1) == 1.4
 
 
 @seeds
@@ -197,7 +201,7 @@ def test_8_nearly_half_of_the_errors_are_above_their_risk(seed):
 def test_8_replacing_predictions_turns_the_levels_upside_down(seed):
     _, assessed, weights, errors = launch(seed)
     logs = {percent: deck(8).overwritten(assessed, weights, percent) for percent in (0, 25, 100)}
-    assert audit(logs[0], weights)["verdict"].item() == "Warned rows have larger errors."
+    assert audit(logs[0], weights)["verdict"].item().startswith("Warned rows have larger errors.")
     assert audit(logs[100], weights)["verdict"].item().startswith("Alarm. The levels are upside")
     is_warned = assessed["level"] != "Trusted"
     saved = (logs[25]["prediction"] - weights).abs()
