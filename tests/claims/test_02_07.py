@@ -193,7 +193,7 @@ def test_06_projection_cuts_teach_the_assessor_about_distance():
         return np.array([(codes_of(ecm.assess(beyond)) > 0).mean() for ecm in ecms])
 
     assert (warned() > 0.9).all()
-    assert (warned(splitter=RandomSplitter()) < 0.5).sum() == 7
+    assert (warned(splitter=RandomSplitter()) < 0.5).all()
 
 
 @seeds
@@ -232,7 +232,8 @@ def test_07_the_assessors_agree_on_the_big_picture(seed):
     for assessor in ("forest", "svm"):
         warned = codes_of(ecm.retune(assessor=assessor).assess(X)) > 0
         assert warned[band].mean() > 4 * warned[~band].mean()
-    assert (codes_of(ecm.retune(cutoffs=(0.5, 0.95)).assess(X)) == 0).sum() < (levels == 0).sum()
+    at_50 = codes_of(ecm.retune(cutoffs=(0.5, 0.95)).assess(X))
+    assert np.mean(at_50 == 0) < 0.1 < np.mean(levels == 0)
     for k in (2, 20):
         warned = codes_of(ecm.retune(n_neighbors=k).assess(X)) > 0
         assert warned[band].mean() > 3 * warned[~band].mean()

@@ -26,10 +26,11 @@ from my_ecm import assess
 random = np.random.default_rng(0)
 X = random.uniform(size=(83, 2))
 y = X[:, 0] + random.normal(0, np.where(X[:, 1] > 0.7, 1, 0.01))
-queries = [[0.5, 0.1], [0.5, 0.9]]
-for classifier in (None, RandomForestClassifier(random_state=0)):
-    levels = assess(LinearRegression(), X, y, queries, classifier=classifier)[1]
-    assert levels[0] == 0 < levels[1], levels
+levels = assess(LinearRegression(), X, y, [[0.5, 0.1], [0.5, 0.9]])[1]
+assert levels[0] == 0 < levels[1], levels
+queries, classifier = random.uniform(size=(60, 2)), RandomForestClassifier(random_state=0)
+is_warned = assess(LinearRegression(), X, y, queries, classifier=classifier)[1] > 0
+assert is_warned[queries[:, 1] > 0.7].mean() > 3 * is_warned[queries[:, 1] < 0.7].mean()
 """
 
 
