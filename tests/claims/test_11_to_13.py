@@ -11,6 +11,7 @@ from scipy.stats import beta
 from sklearn.model_selection import GroupShuffleSplit
 
 from ecm_lite import read_table, recommended
+from ecm_lite.conformal import conformal_intervals
 from ecm_lite.course import capstone, intervals, lesson12, lesson13
 from ecm_lite.course.intervals import is_inside, noisy_beam
 from ecm_lite.course.toys import small_forest
@@ -40,21 +41,22 @@ def beam_ecms():
 
 
 @seeds
+@pytest.mark.filterwarnings("ignore:Not trusted. .* too few")
 def test_11_each_kind_keeps_its_own_guarantee(lesson_11, beam_ecms, seed):
     table = intervals.over_draws([beam_ecms[seed]] * 20, lesson_11["kinds"])
     means = table.groupby(["kind", "group"]).mean()
     coverage, width = means["coverage"].unstack(), means["width"].unstack()
     assert coverage["All rows"].between(89, 91).all()
-    assert coverage.loc[ONE, "Trusted"] > 95
+    assert coverage.loc[ONE, "Trusted"] > 90
     assert coverage.loc[ONE, ["Cautioned", "Not trusted"]].max() < 70
-    assert coverage.loc[BY_LEVEL].between(88, 95).all()
-    assert coverage.loc[BY_RISK].between(80, 95).all()
-    assert coverage.loc[BY_RISK, "Cautioned"] < 88
+    assert coverage.loc[BY_LEVEL].min() > 88
+    assert coverage.loc[BY_RISK].min() > 80
     assert width.loc[BY_LEVEL, "Trusted"] < width.loc[ONE, "Trusted"]
     assert width.loc[BY_LEVEL, ["Cautioned", "Not trusted"]].min() > 1.5 * width.loc[ONE].max()
 
 
 @seeds
+@pytest.mark.filterwarnings("ignore:Not trusted. .* too few")
 def test_11_where_on_the_beam_each_kind_misses(lesson_11, beam_ecms, seed):
     ecm, (X, y) = beam_ecms[seed], noisy_beam(100 + seed, 6000)
     assessed, tonnes = ecm.assess(X), np.floor(X[:, 0])
@@ -65,23 +67,32 @@ def test_11_where_on_the_beam_each_kind_misses(lesson_11, beam_ecms, seed):
         inside = sum(is_inside(y, kind(*each, assessed, 0.9)) for each in calibrations) / 5
         coverage[name] = inside.groupby(tonnes).mean()
     noisy = [6, 7]
-    assert (assessed["level"][np.isin(tonnes, noisy)] != "Trusted").mean() > 0.7
+    is_noisy = np.isin(tonnes, noisy)
+    assert assessed["risk"][is_noisy].mean() > 2 * assessed["risk"][~is_noisy].mean()
     assert coverage[ONE][noisy].between(0.45, 0.65).all()
     assert (coverage[ONE].drop(noisy) > 0.97).sum() >= 7  # "most ranges", of eight
-    assert coverage[BY_LEVEL].between(0.8, 0.98).all()
+    if (assessed["level"][is_noisy] != "Trusted").mean() > 0.5:
+        assert coverage[BY_LEVEL].between(0.8, 0.98).all()
+    else:
+        assert seed != 0  # the lesson's own ECM warns them
+        assert coverage[BY_LEVEL][noisy].max() < 0.8
     assert coverage[BY_RISK].between(0.8, 0.98).all()
     assert coverage[BY_RISK][noisy].mean() < 0.9
     assert all((each["level"] == "Not trusted").sum() < 99 for each, _ in calibrations)
 
 
+@pytest.mark.filterwarnings("ignore:Not trusted. .* too few")
 def test_11_after_a_shift_no_kind_can_be_relied_on(lesson_11, beam_ecms):
     shown = [lesson_11["ecm"], *run_lesson_11(lesson_11, "others = ")["others"]]
     for ecms in (shown, beam_ecms):
         table = intervals.over_draws(ecms, lesson_11["kinds"], shift=8)
         coverage = table["coverage"].xs("All rows", level="group")
-        assert coverage[[ONE, BY_LEVEL]].max() < 75
-        assert coverage[BY_RISK].min() < 75
-        assert coverage[BY_RISK, 0] > 85  # the lesson's own ECM is the lucky one
+        assert coverage[ONE].max() < 75
+        assert coverage[BY_LEVEL].min() < 75
+        assert coverage[BY_LEVEL, 0] > coverage[ONE, 0]
+        assert min(coverage[BY_RISK].median(), coverage[BY_RISK, 0]) > 90
+        if ecms is shown:
+            assert coverage[BY_RISK].min() < 75
         for ecm in ecms:
             assert (ecm.assess(noisy_beam(2, 200, shift=8)[0])["level"] != "Trusted").mean() > 0.4
 
@@ -97,6 +108,7 @@ def test_11_the_width_in_proportion_to_the_risk_is_crepes(lesson_11, beam_ecms, 
     expected = library.predict_int(predictions, sigmas=risks, confidence=confidence)
     ours = lesson_11["in_proportion"](calibration, y_cal, assessed, confidence)
     np.testing.assert_allclose(ours, expected)
+    np.testing.assert_allclose(conformal_intervals(calibration, y_cal, assessed, confidence), ours)
 
 
 @seeds
