@@ -1,6 +1,6 @@
 """Wrap a trained model, beside crepes, MAPIE and NannyML's method, all on the same held-out rows.
 
-Usage: launched.py [--stored]. It also counts true causes, and the audit's false alarms.
+Usage: launched.py [--stored | --keep-rivals]. It also counts true causes, and the audit's false alarms.
 Each rival's setting is chosen on the tuning sets. Only the test sets are reported.
 """
 
@@ -114,8 +114,16 @@ def measure() -> pd.DataFrame:
     return pd.DataFrame(chain(*Parallel(-1)(delayed(run)(name, chosen) for name in TEST)))
 
 
+def measure_ours() -> pd.DataFrame:
+    """Run only our methods, and keep the rivals' stored scores."""
+    ours = pd.DataFrame(chain(*Parallel(-1)(delayed(run)(name, {}) for name in TEST)))
+    return pd.read_csv(STORED).assign(**ours)
+
+
 if __name__ == "__main__":
-    if "--stored" not in sys.argv:
+    if "--keep-rivals" in sys.argv:
+        measure_ours().to_csv(STORED, index=False, float_format="%.4g")
+    elif "--stored" not in sys.argv:
         measure().to_csv(STORED, index=False, float_format="%.4g")
     table = pd.read_csv(STORED, index_col=["dataset", "model"])
     counts = table.filter(like=": ")

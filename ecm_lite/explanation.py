@@ -132,7 +132,8 @@ def explain_rows(X: Any, found: Findings, method: Method, known: Layout) -> Expl
             opinions = _opinions(found.near.challengers, i)
             sentences.append(f"{opening}{_because(phrases, is_enough)}{size}{opinions}{unusual}")
         else:
-            sentences.append(f"{opening}: we expect an ordinary error.{size}")
+            expected = "an error within the tolerance" if method.tolerance else "an ordinary error"
+            sentences.append(f"{opening}: we expect {expected}.{size}")
     neighbours = _neighbours(found, known.index)
     return Explanation(
         "\n".join(sentences),
