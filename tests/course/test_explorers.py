@@ -175,12 +175,17 @@ def test_levels_follow_the_cutoffs_and_no_assessor_is_trained(lesson, marks, mon
     elif lesson == "01":
         explorer = lesson01.explore_settings({"Tree": fit(BEAM)}, *BEAM)
     else:
-        explorer = Sandbox(curve="Dip")
-        explorer.move_to(regressor="Linear")
+        explorer = Sandbox(curve="Dip", regressor="Linear")
     for k in (7, 9, 7):  # the last is a remembered picture
         explorer.move_to(k=k)
     monkeypatch.setattr(ErrorForest, "fit", None)
     sweep_cutoffs(explorer, lambda: marks[-1][1])
+
+
+def test_the_sandbox_draws_the_levels_of_its_ecm(marks):
+    sandbox = Sandbox(curve="Dip", regressor="Linear")
+    sandbox.move_to(k=8, cutoffs=(70, 90), query=13)
+    assert marks[-1] == predictions_and_levels(sandbox.ecm, lesson01.QUERIES)
 
 
 def test_a_tuner_trains_nothing_for_the_guard_and_gives_a_tolerance_back(monkeypatch):

@@ -12,7 +12,8 @@ from ecm_lite import LEVELS, EmpiricalConfidenceRegressor
 from ecm_lite.course.lesson01 import BEAM, LIMITS, QUERIES
 from ecm_lite.course.machinery import drawing as d
 from ecm_lite.course.sandbox.curves import CURVES
-from ecm_lite.meta_features import meta_feature_table
+from ecm_lite.guard import apply_guard
+from ecm_lite.method import Description
 
 FINE = np.linspace(*LIMITS["xlim"], 400)
 # Rings, so that the rows that can be edited never look like the dots of Trusted predictions.
@@ -27,6 +28,17 @@ NAMES = [
 ]
 
 
+Survey = tuple[Description, np.ndarray]  # with each query's excess, from the guard
+
+
+def survey(ecm: EmpiricalConfidenceRegressor, query: float) -> Survey:
+    """Find all that the cut-offs do not change: along the curve, and last at the query."""
+    queries, _ = ecm.layout_.read(np.vstack([QUERIES, [query]]))
+    described = ecm.method_.describe(queries)
+    excess, _ = ecm.guard_.inspect(queries.encoded, described.near)
+    return described, excess
+
+
 @dataclass
 class Scene:
     """The rows, the ECM that was fitted to them, the true curve and the query's load."""
@@ -36,10 +48,12 @@ class Scene:
     ecm: EmpiricalConfidenceRegressor
     curve: str
     query: float
+    survey: Survey
 
     def __post_init__(self) -> None:
-        verdict = self.ecm.assess([[self.query]]).iloc[0]
-        self.prediction, self.level = verdict["prediction"], verdict["level"]
+        self.described, excess = self.survey
+        self.levels, _ = apply_guard(*self.ecm.method_.assess(self.described), excess)
+        self.prediction, self.level = self.described.near.prediction[-1], LEVELS[self.levels[-1]]
         self.truth = float(CURVES[self.curve](np.array(self.query)))
         self.error = abs(self.prediction - self.truth)
 
@@ -67,8 +81,8 @@ def paint_rows(beam: Axes, X: np.ndarray, y: np.ndarray, curve: str, query: floa
 
 def paint_levels(beam: Axes, bars: Axes, scene: Scene) -> str:
     """Draw the levels along the curve, and the query's details. Return the query's reason."""
-    assessed = scene.ecm.assess(QUERIES)
-    d.level_points(beam, QUERIES[:, 0], assessed["prediction"], d.codes_of(assessed), size=4)
+    predictions = scene.described.near.prediction
+    d.level_points(beam, QUERIES[:, 0], predictions[:-1], scene.levels[:-1], size=4)
 
     why = scene.ecm.explain([[scene.query]])
     rows = why.neighbours["row"].to_numpy()
@@ -91,9 +105,8 @@ def paint_solved(beam: Axes) -> None:
 
 
 def _paint_meta_features(bars: Axes, scene: Scene) -> None:
-    ecm = scene.ecm
-    values = ecm.meta_features([[scene.query]]).iloc[0]
-    rehearsed = meta_feature_table(ecm.rehearsal_.near.nearest(ecm.n_neighbors))
-    bars.barh(np.arange(6) + 0.2, 100 * (rehearsed < values).mean(), 0.3, color=d.PURPLE)
+    values = scene.described.meta_features.to_numpy()[-1]
+    rehearsed = scene.ecm.method_.meta_features.to_numpy()
+    bars.barh(np.arange(6) + 0.2, 100 * (rehearsed < values).mean(axis=0), 0.3, color=d.PURPLE)
     for place, (name, value) in enumerate(zip(NAMES, values, strict=True)):
         bars.text(2, place - 0.1, f"{name}: {value:.2f}", fontsize=9)

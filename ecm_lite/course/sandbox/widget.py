@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Callable
-from copy import copy
 from functools import lru_cache
 from itertools import count
 from typing import Any
@@ -17,7 +16,7 @@ from ecm_lite import EmpiricalConfidenceRegressor
 from ecm_lite.course.lesson01 import LIMITS
 from ecm_lite.course.machinery import controls
 from ecm_lite.course.machinery.explorer import Explorer
-from ecm_lite.course.machinery.outputs import as_html, as_notes
+from ecm_lite.course.machinery.outputs import as_html
 from ecm_lite.course.machinery.pointer import Action, Pointer
 from ecm_lite.course.sandbox import editing, picture
 from ecm_lite.course.sandbox.challenges import SOLVED
@@ -87,8 +86,9 @@ class Sandbox(Explorer):
         self._history = [_checked(measure(curve) if data is None else data)]
         self._undone: list[editing.Rows] = []
         self._challenge, self._seeds = challenge, count(1)
-        # Moving the query fits nothing, and moving k or the cut-offs fits no regressor.
-        self._fitted, self._tuned = lru_cache(16)(self._fit), lru_cache(16)(self._tune)
+        # Moving the query or the cut-offs fits nothing, and moving k fits only the assessor.
+        self._fitted, self._trained = lru_cache(16)(self._fit), lru_cache(16)(self._train)
+        self._survey = lru_cache(16)(picture.survey)
         figure, self._axes = picture.frame()
         clicks = {self._axes[0]: ["query"]}
         super().__init__(figure, self._paint_scene, settings, ALT, clicks=clicks)
@@ -101,8 +101,9 @@ class Sandbox(Explorer):
     @property
     def ecm(self) -> EmpiricalConfidenceRegressor:
         """A copy of the fitted ECM whose levels are shown now."""
-        settings = [self.controls[name].value for name in ("regressor", "k", "cutoffs")]
-        return copy(self._tuned(self._history[-1], *settings)[0])
+        regressor, k, cutoffs = (self.controls[n].value for n in ("regressor", "k", "cutoffs"))
+        trained = self._trained(self._history[-1], regressor, k)
+        return trained.retune(cutoffs=controls.as_shares(cutoffs))
 
     def _new_pointer(self) -> Pointer:
         return Pointer(list(self._clicks), self._act, TOOLS, BUTTONS)
@@ -137,37 +138,30 @@ class Sandbox(Explorer):
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # advice on tables
             return EmpiricalConfidenceRegressor(clone(REGRESSORS[regressor])).fit(*_as_arrays(rows))
 
-    def _tune(
-        self, rows: editing.Rows, regressor: str, k: int, cutoffs: tuple[int, int]
-    ) -> tuple[EmpiricalConfidenceRegressor, list[str]]:
-        """Give the ECM at these settings, and the warnings that go with it."""
+    def _train(self, rows: editing.Rows, regressor: str, k: int) -> EmpiricalConfidenceRegressor:
         fitted = self._fitted(rows, regressor)
         if k > (most := fitted.rehearsal_.near.distances.shape[1]):
             raise TooFewRows(f"Too few rows for k = {k}. Add rows, or lower k to {most}.")
-        with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
-            tuned = fitted.retune(n_neighbors=k, cutoffs=controls.as_shares(cutoffs))
-        return tuned, as_notes(caught)
+        return fitted.retune(n_neighbors=k)
 
-    def _paint_scene(
-        self, curve: str, regressor: str, k: int, cutoffs: tuple[int, int], query: float
-    ) -> str:
+    def _paint_scene(self, curve: str, regressor: str, k: int, query: float, **_: Any) -> str:
         beam, bars = self._axes
         X, y = self.data
         picture.paint_rows(beam, X, y, curve, query)
         try:
-            ecm, notes = self._tuned(self._history[-1], regressor, k, cutoffs)
+            trained = self._trained(self._history[-1], regressor, k)
         except TooFewRows as error:
             return str(error)
-        scene = picture.Scene(X, y, ecm, curve, query)
+        scene = picture.Scene(X, y, self.ecm, curve, query, self._survey(trained, query))
         reason = picture.paint_levels(beam, bars, scene)
-        lower, upper = ecm.thresholds_
+        lower, upper = scene.ecm.thresholds_
         summary = f"{len(y)} rows. Thresholds: {lower:.1f} and {upper:.1f} mm."
         if self._challenge:
             reply = self._challenge(scene)
             summary += f" Challenge: {reply}"
             if reply == SOLVED:
                 picture.paint_solved(beam)
-        return "\n".join([summary, reason, *notes])
+        return f"{summary}\n{reason}"
 
 
 def _as_arrays(rows: editing.Rows) -> tuple[np.ndarray, np.ndarray]:
