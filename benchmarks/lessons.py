@@ -2,6 +2,8 @@
 
 A first visit to a setting draws it. A revisit shows the picture that the explorer remembered.
 A first visit is set beside what `interact` does: build the picture in a new figure, and save it.
+First visits are listed in three groups: cut-off moves, moves that train an assessor, and the rest.
+The cut-offs are moved at a k that is not the starting one.
 Name lessons by number to time only those.
 """
 
@@ -12,12 +14,14 @@ from io import BytesIO, StringIO
 from pathlib import Path
 from time import perf_counter
 from typing import Any
+from unittest.mock import patch
 
 import ipywidgets as widgets
 import nbformat
 from timing import Comparison, compare, seconds
 
 from ecm_lite.course.machinery.explorer import Explorer
+from ecm_lite.method import Method
 
 NOTEBOOKS = Path(__file__).resolve().parents[1] / "notebooks"
 
@@ -45,6 +49,24 @@ def move_times(explorer: Explorer, control: Any) -> tuple[float, float]:
     first_visit = visit_each()
     revisit = visit_each()
     return first_visit, revisit
+
+
+def report_moves(explorer: Explorer) -> None:
+    """Print the time of each control's moves, grouped by the work that they do."""
+    groups: dict[str, list[str]] = {"cut-off": [], "trains": [], "other": [], "revisit": []}
+    for name, control in explorer.controls.items():
+        if name == "cutoffs" and "k" in explorer.controls:
+            explorer.controls["k"].value += 1
+        with patch.object(Method, "train", autospec=True, side_effect=Method.train) as train:
+            first_visit, revisit = move_times(explorer, control)
+        group = "cut-off" if name == "cutoffs" else "other"
+        if train.called:
+            group = "trains"
+        groups[group].append(f"{control.description} {1000 * first_visit:.1f} ms")
+        groups["revisit"].append(f"{control.description} {1000 * revisit:.1f} ms")
+    for group, times in groups.items():
+        if times:
+            print(f"        {group}: {', '.join(times)}", flush=True)
 
 
 def against_interact(explorer: Explorer) -> Comparison:
@@ -78,11 +100,8 @@ def time_lesson(path: Path) -> None:
         exec("\n".join(cells), namespace)
     print(f"{path.stem}: {perf_counter() - started:.1f} s")
     for explorer in [each for each in gc.get_objects() if type(each) is Explorer and each.comm]:
-        moves = {c.description: move_times(explorer, c) for c in explorer.controls.values()}
         print(f"    {explorer.alt}{' (on release)' if explorer.slow else ''}")
-        for i, kind in enumerate(("first visit", "revisit")):
-            line = ", ".join(f"{name} {1000 * taken[i]:.1f} ms" for name, taken in moves.items())
-            print(f"        {kind}: {line}", flush=True)
+        report_moves(explorer)
         if explorer.fixed_axes and not explorer.slow:
             print(f"        interact over a redraw: {against_interact(explorer)}", flush=True)
         explorer.close()
