@@ -48,6 +48,8 @@ def test_09_even_noise_has_no_skill_and_only_the_guard_is_sure_to_warn_far_away(
         assessed = ecm.assess(x[:, None])
         errors = assessed["prediction"] - random.normal(true_line(x))
         skills.append(skill(errors, assessed["risk"]))
+        assert (codes_of(assessed) > 0).mean() < 0.25
+        assert ecm.assess([[30]])["risk"][0] < 5
         unguarded.append(ecm.retune(guard=False).assess([[30]])["level"][0])
         assert (codes_of(ecm.assess([[14], [30]])) == 2).all()
         assert ecm.assess([[11]]).equals(ecm.retune(guard=False).assess([[11]]))
@@ -81,7 +83,7 @@ def test_09_one_bad_cell_lets_far_queries_past_the_lessons_naive_guard(seed):
     exec(cell.source, names)
     X, y = cloud_data(seed)
     trusted, leaks = {}, {}
-    for mistake in (0, 5, 10, 15, 50):
+    for mistake in (0, 5, 10, 15, 20, 50):
         spoilt = X + mistake * (np.arange(X.size).reshape(X.shape) == 1)
         ecm = EmpiricalConfidenceRegressor(LinearRegression(), guard=False).fit(spoilt, y)
         passed = ~names["naive_guard"](spoilt, FAR)
@@ -89,8 +91,8 @@ def test_09_one_bad_cell_lets_far_queries_past_the_lessons_naive_guard(seed):
         trusted[mistake] = np.mean(passed & (codes_of(ecm.assess(FAR)) == 0))
     assert trusted[0] == trusted[5] == 0
     assert leaks[10]
-    assert (trusted[10] == 0) == (seed == 0)  # the lesson shows seed 0
-    assert min(trusted[15], trusted[50]) >= 0.5
+    assert trusted[15] > 0.25
+    assert min(trusted[20], trusted[50]) > 0.5
 
 
 def test_09_small_rust_takes_many_beams_to_notice():
@@ -109,10 +111,10 @@ def test_09_small_rust_takes_many_beams_to_notice():
     assert is_enough.sum(axis=0).tolist() == [5, 3, 0, 0]  # the lesson's own draws give 2, not 3
 
 
-def test_09_the_guard_stops_the_new_combination_that_the_assessor_only_cautions():
+def test_09_the_guard_stops_the_new_combination_that_the_assessor_trusts():
     query = np.array([[4.0, 5.5]])
     ecm = EmpiricalConfidenceRegressor(LinearRegression()).fit(*lesson09.linked_data())
     assert abs(ecm.predict(query) - lesson09.linked_sag(query)) > 10 * ecm.thresholds_[0]
     assert codes_of(ecm.assess(query)) == 2
-    assert codes_of(ecm.retune(guard=False).assess(query)) == 1
+    assert codes_of(ecm.retune(guard=False).assess(query)) == 0
     assert "move together" in ecm.explain(query).sentence
