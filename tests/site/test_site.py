@@ -185,8 +185,8 @@ print(json.dumps([base64.b64encode(explorer.image.png).decode(), explorer.text])
     [
         (
             "01",
-            {"Neighbours, k": "10", "Cautioned up to (%)": "90", "Trusted up to (%)": "65"},
-            {"k": 10, "cutoffs": (65, 90)},
+            {"Neighbours, k": "10", "Cautioned up to (%)": "90", "Trusted up to (%)": "75"},
+            {"k": 10, "cutoffs": (75, 90)},
         ),
         (  # the first cut-off pushes the second one along
             "02",
@@ -309,7 +309,7 @@ def test_a_drag_puts_a_cutoff_on_the_nearest_recorded_value_of_the_shared_scale(
     assert (box["x"], box["width"]) == (below["x"], below["width"])
     page.mouse.move(box["x"] + 0.6 * box["width"], box["y"] + box["height"] / 2)
     page.mouse.down()
-    for share, value in [(0.55, "80"), (0.35, "65"), (0.25, "65"), (0.05, "50")]:
+    for share, value in [(0.63, "80"), (0.5, "75"), (0.35, "70"), (0.05, "70")]:
         page.mouse.move(box["x"] + share * box["width"], box["y"] + box["height"] / 2, steps=4)
         assert first.input_value() == value
     page.mouse.up()
