@@ -1,5 +1,6 @@
 """Lesson 11's beam, and its pictures of conformal intervals."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from copy import copy
 from functools import lru_cache
@@ -134,7 +135,10 @@ def over_draws(
         X, y = noisy_beam(2000 + draw, 1000, shift)
         calibration, assessed = ecm.assess(X_cal), ecm.assess(X)
         for name, kind in kinds.items():
-            tables[name, draw] = _by_group(y, assessed, kind(calibration, y_cal, assessed, 0.9))
+            with warnings.catch_warnings():  # the table shows this, as an infinite width
+                warnings.filterwarnings("ignore", ".* calibration rows are too few")
+                bounds = kind(calibration, y_cal, assessed, 0.9)
+            tables[name, draw] = _by_group(y, assessed, bounds)
     return pd.concat(tables, names=["kind", "draw", "group"])
 
 

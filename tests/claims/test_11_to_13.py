@@ -41,7 +41,6 @@ def beam_ecms():
 
 
 @seeds
-@pytest.mark.filterwarnings("ignore:Not trusted. .* too few")
 def test_11_each_kind_keeps_its_own_guarantee(lesson_11, beam_ecms, seed):
     table = intervals.over_draws([beam_ecms[seed]] * 20, lesson_11["kinds"])
     means = table.groupby(["kind", "group"]).mean()
@@ -56,7 +55,7 @@ def test_11_each_kind_keeps_its_own_guarantee(lesson_11, beam_ecms, seed):
 
 
 @seeds
-@pytest.mark.filterwarnings("ignore:Not trusted. .* too few")
+@pytest.mark.filterwarnings("ignore:.*too few")
 def test_11_where_on_the_beam_each_kind_misses(lesson_11, beam_ecms, seed):
     ecm, (X, y) = beam_ecms[seed], noisy_beam(100 + seed, 6000)
     assessed, tonnes = ecm.assess(X), np.floor(X[:, 0])
@@ -81,7 +80,6 @@ def test_11_where_on_the_beam_each_kind_misses(lesson_11, beam_ecms, seed):
     assert all((each["level"] == "Not trusted").sum() < 99 for each, _ in calibrations)
 
 
-@pytest.mark.filterwarnings("ignore:Not trusted. .* too few")
 def test_11_after_a_shift_no_kind_can_be_relied_on(lesson_11, beam_ecms):
     shown = [lesson_11["ecm"], *run_lesson_11(lesson_11, "others = ")["others"]]
     for ecms in (shown, beam_ecms):
