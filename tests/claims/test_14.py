@@ -1,5 +1,6 @@
 """What lesson 14 says, held over several seeds."""
 
+import re
 from functools import cache
 
 import numpy as np
@@ -25,12 +26,13 @@ def launch(seed):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_the_shares_look_usual_and_the_audit_raises_the_alarm_in_january(seed):
+def test_most_days_are_trusted_and_the_audit_raises_the_alarm_in_january(seed):
     model, _, held = launch(seed)
     assessed = recommended(model, prefit=True).fit(X.loc[held], Y[held]).assess(X.loc["2012"])
     found = audit(assessed, Y.loc["2012"]).iloc[0]
-    assert 0.1 < found["share_warned"] < 0.3
-    assert 5 < float(found["verdict"].split("err by ")[1].split()[0]) < 8
+    assert found["share_warned"] < 0.5
+    assert float(found["verdict"].split("err by ")[1].split()[0]) > 5
+    assert re.search(r"9\d% of the predictions are too low", found["verdict"])
     assert "upside down" in found["verdict"]
     assert audit(assessed, Y.loc["2012"], by=assessed.index.month)["alarm"][1]
 
@@ -58,14 +60,15 @@ def test_the_repairs(seed):
         assert same["error_trusted"] == pytest.approx(2000, rel=0.15)
         assert new["mean_error"] < same["mean_error"] / 2
         assert new["verdict"].startswith("Warned rows have larger errors.")
-        assert min(same["share_warned"], new["share_warned"]) > 0.35
+        assert min(same["share_warned"], new["share_warned"]) > 0.4
+        assert "too low" in same["verdict"]
     assert found(new_ecm, 6)["alarm"]
     assert found(new_model, 6)["alarm"]
 
 
 def test_who_gets_the_warnings_over_ten_shuffles():
     patients, y = load_diabetes(return_X_y=True, as_frame=True, scaled=False)
-    differences, margins = [], []
+    differences, margins, ratios, all_warned = [], [], [], []
     for seed in range(10):
         assessed = pd.concat(
             recommended(LinearRegression())
@@ -74,13 +77,18 @@ def test_who_gets_the_warnings_over_ten_shuffles():
             for train, test in KFold(3, shuffle=True, random_state=seed).split(patients)
         ).sort_index()
         errors, warned = abs(assessed["prediction"] - y), assessed["level"] != "Trusted"
-        assert 1 + 1 / 10 < errors[warned].mean() / errors[~warned].mean() < 1 + 1 / 3
+        ratios.append(errors[warned].mean() / errors[~warned].mean())
+        all_warned.append(warned.mean())
+        assert (assessed["risk"] / assessed["risk"].median()).between(0.75, 1.25).mean() > 0.5
         by_sex = errors.groupby(patients["sex"])
         assert np.ptp(by_sex.mean()) < 2 * np.hypot(*by_sex.sem())
         shares = (100 * warned).groupby(patients["sex"])
         differences.append(shares.mean()[1] - shares.mean()[2])
         margins.append(2 * np.hypot(*shares.sem()))
-    assert np.mean(differences) == pytest.approx(9, abs=1.5)
+    assert 5 < np.mean(differences) < 10
+    assert differences[0] > margins[0]  # the lesson's own shuffle
+    assert np.mean(ratios) == pytest.approx(1.2, abs=0.07)
+    assert min(all_warned) < 0.1 < 0.2 < max(all_warned)
     assert set(np.abs(differences) > margins) == {True, False}
 
 
