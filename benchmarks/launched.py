@@ -1,6 +1,7 @@
 """Wrap a trained model, beside crepes, MAPIE and NannyML's method, all on the same held-out rows.
 
-Usage: launched.py [--stored | --keep-rivals]. It also counts true causes, and the audit's false alarms.
+Usage: launched.py [--stored | --keep-rivals].
+It also counts true causes, and the audit's false alarms.
 Each rival's setting is chosen on the tuning sets. Only the test sets are reported.
 """
 

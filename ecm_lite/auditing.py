@@ -10,11 +10,13 @@ from scipy import stats
 from ecm_lite.inputs.noise import rounding_noise
 from ecm_lite.inputs.outcomes import compare, one_for_each_row
 from ecm_lite.labels import LEVELS, TRUSTED
+from ecm_lite.wording import plain
 
 FALSE_ALARMS = 0.05  # the chance of any false alarm in a whole table
 N_TESTS = 3  # in one row of the table, that can raise the alarm
 TOLERANCE = 1.5  # a risk is itself an estimate, so errors may be this many times as large
 CAPS = (4, 16, 64)  # in risks. A low cap tames a wild error, and a high one finds a bad minority
+WILD = 100  # an error this many times the third largest is probably a mistake in the true value
 LEANING = 0.6  # errors lean one way only if more than this share of them do
 MIN_UNITS = 10
 ERROR_COLUMNS = ["error_trusted", "error_cautioned", "error_not_trusted"]
@@ -94,6 +96,15 @@ def _summary(rows: pd.DataFrame) -> dict[str, Any]:
 def _judge(rows: pd.DataFrame, chance: float, risk_is_error: bool) -> dict[str, Any]:
     if rows["unit"].nunique() < MIN_UNITS:
         return {"alarm": False, "verdict": TOO_FEW}
+    third_largest = rows["error"].nlargest(3).min()
+    wild = rows["error"][rows["error"] > WILD * (third_largest or np.inf)]
+    found = _tested(rows.drop(wild.index), chance, risk_is_error)
+    for position, error in wild.items():
+        found["verdict"] += f" Left out a wild error of {plain(error)}, at position {position}."
+    return found
+
+
+def _tested(rows: pd.DataFrame, chance: float, risk_is_error: bool) -> dict[str, Any]:
     ranks = rows[["level", "error"]].rank()
     agreement = (ranks - ranks.mean()).prod(axis=1)  # its mean has the sign of a rank correlation
     is_warned = rows["level"] != TRUSTED

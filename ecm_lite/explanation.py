@@ -105,7 +105,11 @@ def explain_rows(X: Any, found: Findings, method: Method, known: Layout) -> Expl
         return method.assessor.judge(table, trials[:, -2:])
 
     is_stopped = np.array([stop is not None for stop in found.stops])
-    asked = np.flatnonzero((verdicts["level"] != "Trusted") & ~is_stopped)
+    is_warned = (verdicts["level"] != "Trusted").to_numpy()
+    # If usual meta-features would get the same level, the cause is a strict threshold.
+    if_usual, _ = judge(np.c_[np.tile(usual[:-2], (len(values), 1)), values[:, -2:]])
+    is_worse_than_usual = verdicts["level"].cat.codes.to_numpy() > if_usual
+    asked = np.flatnonzero(is_worse_than_usual & ~is_stopped)
     inputs = [candidate.inputs for candidate in candidates]
     searched = dict(
         zip(asked.tolist(), find_causes(judge, values[asked], usual, inputs), strict=True)
@@ -131,6 +135,10 @@ def explain_rows(X: Any, found: Findings, method: Method, known: Layout) -> Expl
             unusual = _cells("Unusual in this row", columns, i, others)
             opinions = _opinions(found.near.challengers, i)
             sentences.append(f"{opening}{_because(phrases, is_enough)}{size}{opinions}{unusual}")
+        elif is_warned[i]:
+            first, second = map(plain, values[i, -2:], (3, 3))
+            strict = f"its thresholds are {first} and {second}, and at those"
+            sentences.append(f"{opening}: {strict} even an ordinary row is warned.{size}")
         else:
             expected = "an error within the tolerance" if method.tolerance else "an ordinary error"
             sentences.append(f"{opening}: we expect {expected}.{size}")
@@ -177,7 +185,7 @@ def _phrase(cause: Candidate, row: np.ndarray, usual: np.ndarray, columns: Colum
 
 def _because(phrases: list[str], is_enough: bool) -> str:
     if not phrases:
-        return ": at these thresholds, even an ordinary row is warned."
+        return ". It has many small causes."
     if not is_enough:
         return f". It has many causes. The largest: {'; '.join(phrases)}."
     return f". {'Cause' if len(phrases) == 1 else 'Causes'}: {'; '.join(phrases)}."

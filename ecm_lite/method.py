@@ -86,7 +86,7 @@ class Method:
         self.labels = label_errors(records.real_errors, self.thresholds_for(records.near))
 
     def train(self) -> None:
-        """4. Train the assessor on the meta-features. The default learns errors, and not labels."""
+        """4. Train the assessor on the meta-features. The default learns from the errors alone."""
         near = self.records.near.nearest(self.k)
         self.meta_features = meta_feature_table(near, self.functions)
         self.assessor.fit(self.meta_features, self.records, self.labels)

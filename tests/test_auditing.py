@@ -202,3 +202,11 @@ plot_calibration(table, range(9)).figure.savefig("report.png")
 """
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
     assert (tmp_path / "report.png").stat().st_size > 5000
+
+
+@pytest.mark.parametrize("shift", [0, 30])
+def test_a_wild_value_is_named_and_changes_no_figure_in_the_verdict(shift):
+    assessed, y = honest(0)
+    without = audit(assessed[1:], y[1:] + shift)["verdict"].item()
+    found = audit(assessed, np.r_[1e6, y[1:] + shift])["verdict"].item()
+    assert found == f"{without} Left out a wild error of 1,000,000, at position 0."

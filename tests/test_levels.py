@@ -119,3 +119,14 @@ def test_a_large_table_gives_a_sample_of_every_cut(monkeypatch):
     error_of = dict(zip(zip(whole.cut, whole.row, strict=True), whole.errors, strict=True))
     expected = [error_of[each] for each in zip(sample.cut, sample.row, strict=True)]
     assert sample.errors == pytest.approx(expected)
+
+
+def test_a_warning_that_comes_from_a_strict_tolerance_says_so(make):
+    random = np.random.default_rng(0)
+    X = random.uniform(0, 10, (300, 1))
+    ecm = make(tolerance=("15%", "30%")).fit(X, X[:, 0] + random.normal(0, 0.3, 300))
+    why = ecm.explain(np.array([[0.3], [9]]))
+    small, large = why.sentence.splitlines()
+    assert f"is Not trusted: its thresholds are {0.15 * ecm.predict([[0.3]])[0]:.3g} and" in small
+    assert "is Trusted: we expect an error within the tolerance" in large
+    assert why.causes.empty

@@ -18,7 +18,10 @@ def answers(assessed: Any, levels: tuple[str, ...], needs_risk: bool = True) -> 
     prefix = _prefix(table, levels)
     needed = ["prediction", "level", "risk"] if needs_risk else ["prediction", "level"]
     if missing := [name for name in needed if prefix + name not in table]:
-        raise ValueError(f"The table has no {missing}. Pass what ecm.assess(X) returned.")
+        raise ValueError(
+            f"The table has no {missing}. Pass what ecm.assess(X) returned, with those names, "
+            "or read_sheet(path) for a saved file."
+        )
     prediction = _numbers(table[prefix + "prediction"])
     has_risk = prefix + "risk" in table
     risk = _numbers(table[prefix + "risk"]) if has_risk else np.full(len(table), np.nan)

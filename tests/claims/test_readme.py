@@ -9,7 +9,7 @@ def test_the_snippet_warns_about_a_fifth_gives_a_cause_and_passes_its_audit(caps
     exec(code, names := {})
     said = capsys.readouterr().out
     assert 0.1 < (names["assessed"]["level"] != "Trusted").mean() < 0.3
-    assert re.match(r"The prediction .* is Not trusted(\. Cause|: )", said)
+    assert re.search(r"^The prediction .* is Not trusted(\. Cause|: )", said, re.M)
     assert "Trusted means that at least three in four" in said
     assert re.search(r"lower +upper", said)
     assert "Warned rows have larger errors." in said
