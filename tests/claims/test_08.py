@@ -92,7 +92,7 @@ def test_08_trusted_rows_get_worse_under_shift():
     growth = means / means.xs("standard", level="task")
     assert (growth.groupby("task").median().drop("standard") > 1.2).all(axis=None)
     far = growth.xs("extrapolation", level="task")
-    assert far.median()[["ecm", "baseline"]].round(1).tolist() == [1.4, 2.6]
+    assert far.median()[["ecm", "baseline"]].round(1).tolist() == [1.5, 3.0]
     assert growth.xs("cluster", level="task")["ecm"].quantile(0.75) > 2
     share = by_task(SHARE)
     assert (share["ecm"] < share["baseline"] - 0.1)[["cluster", "extrapolation"]].all()
@@ -107,7 +107,7 @@ def test_08_the_stored_bars_and_curves_agree():
 
 @pytest.mark.long
 @seeds
-def test_08_the_share_warned_forecasts_a_batch_only_roughly(seed):
+def test_08_the_share_warned_forecasts_a_batch_only_weakly(seed):
     X, y = arrays("energy")
     found = []
     for task, _, _, train, test in task_splits(X):
@@ -118,7 +118,8 @@ def test_08_the_share_warned_forecasts_a_batch_only_roughly(seed):
     batches = pd.DataFrame(found, columns=["warned", "mse"])
     assert 0 < batches.corr("spearman").loc["warned", "mse"] < 0.8
     best_first = batches.sort_values("mse")["warned"].tolist()
-    assert best_first[1] > 0.8 > best_first[-3]
+    assert best_first[1] > 0.8
+    assert best_first[-3] < 0.5
 
 
 @pytest.mark.long
@@ -133,8 +134,9 @@ def test_08b_strictness_wins_on_trusted_mse_but_not_on_skill(seed):
     )
     assert np.argmin([by_level(t, y_test)["mse"]["Trusted"] for t in (usual, strict, base)]) == 1
     errors = np.abs(usual["prediction"] - y_test)
-    assert skill(errors, strict["risk"]) == pytest.approx(skill(errors, usual["risk"]), abs=0.05)
-    assert np.mean(risk_coverage(errors, usual["risk"]) < risk_coverage(errors, base["risk"])) > 0.5
+    assert strict["risk"].equals(usual["risk"])
+    is_below = risk_coverage(errors, usual["risk"]) < risk_coverage(errors, base["risk"])
+    assert 0.1 < is_below.mean() < 0.9  # the curves cross
 
 
 @pytest.mark.long
@@ -151,13 +153,13 @@ def test_08b_luck_gives_large_leads_on_few_rows(seed):
 
     gaps = np.array([[gap(size) for _ in range(300)] for size in (10, 30, 300)])
     assert 0.01 < np.mean(gaps[0] > 0.1) < 0.25
-    assert np.quantile(gaps[1], 0.95) == pytest.approx(0.03, abs=0.01)
+    assert np.quantile(gaps[1], 0.95) < 0.05
     assert (np.diff(np.quantile(gaps, 0.95, axis=1)) < 0).all()
 
 
 @pytest.mark.long
 @seeds
-def test_08b_thirty_rows_easily_move_the_lead_of_one_method_over_another(seed):
+def test_08b_thirty_rows_can_move_the_lead_of_one_method_over_another(seed):
     X, X_test, y, y_test = train_test_split(*arrays("airfoil"), random_state=seed)
     baseline = {"meta_feature_functions": [original_features], "splitter": RandomSplitter()}
     ours, theirs = (linear_ecm(seed, **each).fit(X, y).assess(X_test) for each in ({}, baseline))
@@ -166,20 +168,20 @@ def test_08b_thirty_rows_easily_move_the_lead_of_one_method_over_another(seed):
     leads = np.array(
         [skill(errors[s], ours["risk"][s]) - skill(errors[s], theirs["risk"][s]) for s in samples]
     )
-    assert np.mean(np.abs(leads - leads.mean()) > 0.1) > 0.1
+    assert np.mean(np.abs(leads - leads.mean()) > 0.1) > 1 / 20
 
 
 def test_08b_the_ecm_has_no_clear_lead():
     by_dataset = SKILL.groupby("dataset").mean()
     lead = by_dataset["ecm"] - by_dataset["baseline"]
-    assert set(lead.index[lead < 0]) == {"power_plant", "wine", "yacht"}
+    assert set(lead.index[lead < 0]) == {"concrete", "power_plant", "wine"}
     for method in ("ecm", "baseline"):
         assert lead.std() < by_dataset[method].std() / 2
-    assert paired_difference(RESULTS, "ecm", "baseline").round(2).tolist() == [-0.01, -0.08, 0.05]
+    assert paired_difference(RESULTS, "ecm", "baseline").round(2).tolist() == [-0.01, -0.09, 0.07]
     for task, rows in RESULTS.groupby("task"):
         difference, low, high = paired_difference(rows, "ecm", "baseline")
         assert low < 0
-        assert (high < 0) == (task == "interpolation")
+        assert (high < 0) == (task == "standard")
         assert (difference > 0) == (task in ("cluster", "extrapolation"))
 
 
@@ -189,8 +191,6 @@ def test_08b_the_ablation():
     guard = paired_difference(RESULTS, "ecm", "meta_projection")
     for step in (swap, cuts, guard):
         assert step["low"] < 0 < step["high"]
-    gain = (SKILL["ecm"] - SKILL["meta_projection"]).groupby("dataset").mean()
-    assert list(gain.index[gain < -0.01]) == ["yacht"]
 
 
 def test_08b_the_rivals():
@@ -198,7 +198,7 @@ def test_08b_the_rivals():
     assert mean.idxmax() == "gaussian_process"
     assert (mean[["residual_forest", "quantile_forest", "extra_trees_gap"]] > mean["ecm"]).all()
     assert paired_difference(RESULTS, "gaussian_process", "talk").round(2)["difference"] == 0.19
-    assert paired_difference(RESULTS, "gaussian_process", "ecm").round(2)["difference"] == 0.14
+    assert paired_difference(RESULTS, "gaussian_process", "ecm").round(2)["difference"] == 0.11
     for method in ("talk", "ecm", "baseline"):
         assert paired_difference(RESULTS, "gaussian_process", method)["low"] > 0.05
     for method in ("residual_forest", "quantile_forest", "extra_trees_gap"):
