@@ -45,11 +45,15 @@ def named_set_tables() -> dict[str, str]:
         means = skills.mean()
         best = means[RIVALS].idxmax()
         lead = skills["recommended"] - skills[best]
-        interval = stats.ttest_1samp(lead, 0).confidence_interval()
-        leads[f"{part}, {task} ({len(skills)} sets)"] = {
+        name, interval = "Power Plant, whole", ""
+        if part != "whole":
+            name = f"{part}, {task} ({len(skills)} sets)"
+            bounds = stats.ttest_1samp(lead, 0).confidence_interval()
+            interval = " ({:+.2f}, {:+.2f})".format(*bounds)
+        leads[name] = {
             **means.map("{:.2f}".format),
             "ratio": f"{means['recommended'] / means[best]:.2f}",
-            "lead": "{:+.2f} ({:+.2f}, {:+.2f})".format(lead.mean(), *interval),
+            "lead": f"{lead.mean():+.2f}{interval}",
         }
 
     ordinary = rows.query("part == 'test' and task != 'shifted'")
@@ -58,7 +62,7 @@ def named_set_tables() -> dict[str, str]:
     each = {
         "recommended": sets["recommended"],
         "its best rival": sets[RIVALS].max(axis=1),
-        "risk / error": sets["risk"] / sets["error"],
+        "risk / error": sets["recommended_risk"] / sets["error"],
         "lowest in a tenth": tenths.min(axis=1),
         "highest in a tenth": tenths.max(axis=1),
     }
@@ -66,6 +70,21 @@ def named_set_tables() -> dict[str, str]:
         "named sets": markdown(pd.DataFrame(leads).T, "{}"),
         "each test set": markdown(flat(pd.DataFrame(each))),
     }
+
+
+def promise_shares() -> pd.DataFrame:
+    """On each set's random splits: the share Trusted, and how many of those keep the promise."""
+    named = stored("twenty_sets").query("part == 'test' and task != 'shifted'")
+    grid, shares = load_results().query("task == 'standard'"), {}
+    for method in ("ecm", "recommended"):
+        rows = grid[grid["method"] == method].assign(trusted=lambda t: t.n_test * t.share_trusted)
+        rows["within"] = rows["trusted"] * rows["trusted_within"]
+        more = named.assign(trusted=named[f"{method}_trusted"], within=named[f"{method}_within"])
+        both = pd.concat([rows, more])
+        sums = both.groupby("dataset", sort=False)[["n_test", "trusted", "within"]].sum()
+        shares[f"{method}: Trusted"] = sums["trusted"] / sums["n_test"]
+        shares[f"{method}: of those, within"] = sums["within"] / sums["trusted"]
+    return pd.DataFrame(shares)
 
 
 def seed_tables() -> dict[str, str]:
@@ -108,9 +127,8 @@ def tuning_tables() -> dict[str, str]:
 def tables() -> dict[str, str]:
     """Make each table, by name."""
     ceiling = small_benchmark("ceiling", "ceiling", ["dataset", "task"])
-    return (
-        grid_tables() | named_set_tables() | seed_tables() | tuning_tables() | {"ceiling": ceiling}
-    )
+    small = {"ceiling": ceiling, "promise": markdown(promise_shares(), "{:.0%}")}
+    return grid_tables() | named_set_tables() | seed_tables() | tuning_tables() | small
 
 
 def grid_tables() -> dict[str, str]:

@@ -8,7 +8,7 @@ from ecm_lite.course.machinery import controls
 from ecm_lite.course.machinery import drawing as d
 from ecm_lite.course.machinery.explorer import Explorer
 
-RING = {"markersize": 13, "markerfacecolor": "none", "markeredgewidth": 2}
+RING: dict[str, Any] = {"markersize": 13, "markerfacecolor": "none", "markeredgewidth": 2}
 
 
 def explore_jumps(steps: dict[str, Any], percents: range, table: Any, unit: str) -> Explorer:

@@ -7,7 +7,7 @@ import nbformat
 import numpy as np
 import pandas as pd
 import pytest
-from report import tables
+from report import promise_shares, tables
 from sklearn.model_selection import KFold
 
 from ecm_lite import recommendation as r
@@ -40,12 +40,18 @@ def test_10_recommended_leads_every_peer_but_not_beyond_doubt():
         means = SKILL.groupby(by).mean()
         lead = means["recommended"] - means[list(PEERS)].max(axis=1)
         assert list(lead.index[lead < 0.005]) == (["interpolation"] if by == "task" else [])
-        assert lead.min() > -0.005
+        if by == "task":
+            assert lead["interpolation"].round(2) == -0.01
     assert means["recommended"].idxmin() == "forest"
     for _, rows in RESULTS.groupby("regressor"):
-        assert paired_difference(rows, "recommended", "gaussian_process")["low"] < 0.005
-    trusted = side_by_side(RESULTS.query("task == 'standard'"), "share_trusted")["recommended"]
-    assert trusted.groupby(["dataset", "regressor"]).mean().between(0.7, 0.9).all()
+        assert paired_difference(rows, "recommended", "gaussian_process")["low"] < 0
+
+
+def test_trusted_keeps_its_promise_on_every_test_set():
+    within = promise_shares().filter(like="within")
+    assert within.shape == (17, 2)
+    assert (within >= 0.75).all(axis=None)
+    assert [within.min(axis=None).round(2), within.max(axis=None).round(2)] == [0.81, 1]
 
 
 def test_10_the_expected_error_under_a_bell_curve():
@@ -92,7 +98,9 @@ def test_10_the_race_on_other_seeds():
         "six": SIX,
         "seven": [*SIX, local_bias],
         "no six": without(*SIX),
-        "no challengers": without(r.expected_error, r.consensus_gap, r.challenger_gap),
+        "no challengers": without(
+            r.expected_error, r.challenger_error, r.consensus_gap, r.challenger_gap
+        ),
     }
     X, y = prepared("concrete")
     skills = []
