@@ -11,9 +11,8 @@ from ecm_lite.inputs.outcomes import answers, compare
 from ecm_lite.inputs.traps import warn_if_reordered
 from ecm_lite.labels import LEVELS
 
-MARGIN = (
-    1 + 1e-15
-)  # so that rounding cannot leave out a target whose ratio ties with the chosen one
+# So that rounding cannot leave out a target whose ratio ties with the chosen one.
+MARGIN = 1 + 1e-15
 
 
 def conformal_intervals(

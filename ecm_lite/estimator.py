@@ -29,7 +29,7 @@ from ecm_lite.inputs.weights import rows_that_count, splitter_of_kept_rows
 from ecm_lite.labels import as_names
 from ecm_lite.meta_features import SIX, MetaFeature
 from ecm_lite.method import Method
-from ecm_lite.rehearsal import Learner, Rehearsal
+from ecm_lite.rehearsal import Learner
 from ecm_lite.risk_assessor import RiskAssessor
 from ecm_lite.splitters import BucketSplitter, default_splitters
 from ecm_lite.summary import summary_of
@@ -180,6 +180,9 @@ class EmpiricalConfidenceRegressor(Versioned, MetaEstimatorMixin, RegressorMixin
 
             has_weighted_distance = method.model.distance.weights is not None
             self.guard_ = Guard().fit(rows, method.records, has_weighted_distance)
+            self.estimator_ = self.estimator if self.prefit else method.model.regressor
+            self.rehearsal_, self.reach_ = method.records, self.guard_.reach
+            self.thresholds_, self.assessor_ = method.thresholds, method.assessor
         notes = traps.fit_notes(rows, self.estimator, self.prefit, method.model.predictions)
         for note in notes + traps.rehearsed_notes(method.records.row):
             warnings.warn(note, stacklevel=2)
@@ -276,6 +279,7 @@ class EmpiricalConfidenceRegressor(Versioned, MetaEstimatorMixin, RegressorMixin
         if must_train:
             method.train()
             retuned._trained_as = retuned.assessor  # noqa: SLF001 (our own copy)
+        retuned.thresholds_, retuned.assessor_ = method.thresholds, method.assessor
         return retuned
 
     def _must_train(self, settings: dict[str, Any], assessor: Any, is_given: bool) -> bool:
@@ -343,27 +347,6 @@ class EmpiricalConfidenceRegressor(Versioned, MetaEstimatorMixin, RegressorMixin
         """
         X = self._checked(X)
         return explain_rows(X, self._judge(X), self.method_, self.layout_)
-
-    @property
-    def estimator_(self) -> Any:
-        regressor = self.method_.model.regressor
-        return regressor.regressor_ if isinstance(regressor, Prefit) else regressor
-
-    @property
-    def thresholds_(self) -> np.ndarray:
-        return self.method_.thresholds
-
-    @property
-    def rehearsal_(self) -> Rehearsal:
-        return self.method_.records
-
-    @property
-    def assessor_(self) -> Assessor:
-        return self.method_.assessor
-
-    @property
-    def reach_(self) -> float:
-        return self.guard_.reach
 
     def _checked(self, X: Any) -> Any:
         check_is_fitted(self)

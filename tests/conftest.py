@@ -3,7 +3,9 @@ import shutil
 from collections import defaultdict
 from functools import partial
 from pathlib import Path
+from unittest.mock import Mock
 
+import nbformat
 import numpy as np
 import pytest
 from hypothesis import settings
@@ -11,6 +13,8 @@ from nbformat.v4 import new_code_cell
 from nbval.plugin import IPyNbCell
 from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.linear_model import LinearRegression
+from sklearn.svm import SVR
+from sklearn.tree import DecisionTreeRegressor
 from threadpoolctl import threadpool_limits
 
 from ecm_lite import EmpiricalConfidenceRegressor, ProjectionSplitter, RandomSplitter, recommended
@@ -108,6 +112,21 @@ def plain():
     random = np.random.default_rng(0)
     X = random.normal(size=(300, 3))
     return X, 3 * X[:, 0] + X[:, 1] + random.normal(0, 0.3, 300)
+
+
+@pytest.fixture(scope="session")
+def given_to_profiles():
+    """Run the cell of lesson 04 or 05 that opens its explorer, and give its first argument."""
+
+    def run(lesson, seed=0):
+        [path] = (Path(__file__).parents[1] / "notebooks").glob(f"{lesson}_*.ipynb")
+        [code] = [c.source for c in nbformat.read(path, 4).cells if "profiles.explore" in c.source]
+        names = {"np": np, "SVR": SVR, "DecisionTreeRegressor": DecisionTreeRegressor}
+        names["profiles"] = Mock()
+        exec(code.replace("default_rng(0)", f"default_rng({seed})"), names)
+        return names["profiles"].method_calls[0].args[0]
+
+    return run
 
 
 @pytest.fixture(scope="module")

@@ -156,10 +156,12 @@ def _from_3_to_4(state: State) -> None:
     trained = TrainedModel(**model)
     if challengers:
         trained = ChallengedModel(**model, challengers=challengers)
-    old = dict(vars(state.pop("rehearsal_")))
+    old = dict(vars(state["rehearsal_"]))
     del old["remoteness"]  # the guard's reach was found from it
     records = Rehearsal(**old, is_ordinary=old["splitter"] == old["splitter"][0], cuts=())
     table = state.pop("_table")
+    state["rehearsal_"] = records
+    state["assessor_"] = _assessor(state["assessor_"], table, records)
     state["method_"] = _made(
         Method,
         learner=None,
@@ -167,15 +169,14 @@ def _from_3_to_4(state: State) -> None:
         k=state.pop("_k"),
         functions=state.pop("_functions"),
         cutoffs=tuple(state["cutoffs"]),
-        assessor=_assessor(state.pop("assessor_"), table, records),
+        assessor=state["assessor_"],
         model=trained,
         records=records,
-        thresholds=state.pop("thresholds_"),
+        thresholds=state["thresholds_"],
         meta_features=table,
     )
     state["_trained_as"] = state["assessor"]
-    for name in ("estimator_", "reach_", "_train_assessor"):
-        state.pop(name, None)
+    state.pop("_train_assessor", None)
 
 
 def _assessor(old: Any, table: pd.DataFrame, records: Rehearsal) -> Any:

@@ -6,15 +6,13 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from sklearn.neighbors import KNeighborsRegressor
 
 from ecm_lite import EmpiricalConfidenceRegressor
 from ecm_lite.course.machinery import controls
 from ecm_lite.course.machinery import drawing as d
 from ecm_lite.course.machinery.explorer import Explorer
 from ecm_lite.course.machinery.tuning import Tuner
-from ecm_lite.course.toys import gap_data, small_forest, true_line
-from ecm_lite.evaluation.regressors import make_regressor
+from ecm_lite.course.toys import gap_data, true_line
 
 BEAM = ("Load, x (tonnes)", "Sag, y (mm)")
 LIMITS = {"xlim": (-3.3, 13.3), "ylim": (-7, 29)}
@@ -80,14 +78,8 @@ def explore_settings(ecms: dict[str, Any], X: np.ndarray, y: np.ndarray) -> Expl
     )
 
 
-def explore_data(regressors: dict[str, Any] | None = None) -> Explorer:
+def explore_data(regressors: dict[str, Any]) -> Explorer:
     """Change the gap, the noise, the regressor and the seed. Each move refits."""
-    regressors = regressors or {
-        "Forest": small_forest(),
-        "Linear": make_regressor("linear"),
-        "Support vector (SVR)": make_regressor("svr"),
-        "Nearest neighbours": KNeighborsRegressor(),
-    }
     figure, [ax] = _frame(1)
     d.legend(figure, DATA, TRUTH, levels=True)
 

@@ -13,9 +13,9 @@ from ecm_lite.course.machinery import drawing as d
 from ecm_lite.course.machinery.explorer import Explorer
 from ecm_lite.course.machinery.tuning import Tuner
 from ecm_lite.datasets import DATASETS
-from ecm_lite.evaluation.measures import COVERAGES, by_level
+from ecm_lite.evaluation.measures import by_level
 from ecm_lite.evaluation.regressors import REGRESSORS
-from ecm_lite.evaluation.summaries import paired_difference, pooled_levels
+from ecm_lite.evaluation.summaries import pooled_levels
 from ecm_lite.evaluation.tasks import TASKS
 
 Runs = dict[tuple[str, str], tuple[Any, Any, Any]]
@@ -63,51 +63,31 @@ def explore_live(runs: Runs) -> Explorer:
     return Explorer(figure, draw, settings, held_out.ALT, remember=True)
 
 
-def _interval(results: pd.DataFrame, first: str, second: str) -> str:
-    difference, low, high = paired_difference(results, first, second)
-    return f"{difference:+.2f} (95% interval {low:+.2f} to {high:+.2f})"
-
-
-def explore_stored(results: pd.DataFrame, curves: bool = True) -> Explorer:
+def explore_stored(results: pd.DataFrame) -> Explorer:
     """Set the ECM beside its baseline, for one data set, regressor and task."""
-    figure, axes = d.new_figure(*[("", "")] * (2 + curves), height=3.4)
-    names = {"ecm": "ECM", "baseline": "Baseline", "residual_forest": "Residual forest"}
-    if curves:
-        entries = zip(names.values(), d.SERIES, strict=False)
-        d.legend(figure, *[d.line(name, *style) for name, style in entries])
+    figure, axes = d.new_figure(("", ""), ("", ""), height=3.4)
 
     def draw(**chosen: str) -> str:
         rows = results[(results[list(chosen)] == pd.Series(chosen)).all(axis=1)]
         ours, base = (rows[rows["method"] == method] for method in ("ecm", "baseline"))
         tables = [pooled_levels(ours), pooled_levels(base)]
-        for ax, name, table in zip(axes, names.values(), tables, strict=False):
+        for ax, name, table in zip(axes, ["ECM", "Baseline"], tables, strict=True):
             _paint_levels(ax, table)
             ax.set(title=name, ylim=(0, 1.15 * pd.concat(tables)["mse"].max()))
-        text = (
+        mse = np.average(ours["mse"], weights=ours["n_test"])
+        return (
             f"Stored: the test rows of {len(ours)} splits together. "
-            f"MSE of all these rows: {_short(pooled_curve(ours)[-1])}.\n"
+            f"MSE of all these rows: {_short(mse)}.\n"
             "T is Trusted, C Cautioned, N Not trusted, and W (Warned) is C and N together."
         )
-        if not curves:
-            return text
-        _paint_curves(axes[2], rows, list(names))
-        return f"{text}\nSkill, ECM minus baseline: {_interval(rows, 'ecm', 'baseline')}."
 
     settings = {
         "dataset": controls.menu("Data set", DATASETS),
         "regressor": controls.menu("Regressor", REGRESSORS),
         "task": controls.menu("Task", TASKS),
     }
-    alt = "Stored: MSE by level for the ECM and the baseline"
-    alt += ", and their risk-coverage curves." if curves else "."
+    alt = "Stored: MSE by level for the ECM and the baseline."
     return Explorer(figure, draw, settings, alt, slow=True, fixed_axes=False, remember=True)
-
-
-def pooled_curve(rows: pd.DataFrame) -> np.ndarray:
-    """Give one method's MSE at each share kept and at 100%, pooling rows as the bars do."""
-    mse = rows[[*(f"mse_at_{percent}" for percent in COVERAGES), "mse"]]
-    kept = np.ceil(np.outer(rows["n_test"], [*COVERAGES, 100]) / 100)
-    return np.average(mse, axis=0, weights=kept)
 
 
 def _short(mse: float) -> str:
@@ -128,15 +108,6 @@ def _paint_levels(ax: Axes, table: pd.DataFrame) -> None:
     ticks = zip("TCNW", [*percents, 100 - percents[0]], strict=True)
     ax.set_xticks(range(4), [f"{key}\n{percent}%" for key, percent in ticks])
     ax.set(xlabel="Level and its share of the rows", ylabel="MSE (target units²)")
-
-
-def _paint_curves(ax: Axes, rows: pd.DataFrame, methods: list[str]) -> None:
-    for method, (colour, style) in zip(methods, d.SERIES, strict=False):
-        curve = pooled_curve(rows[rows["method"] == method])
-        ax.plot([*COVERAGES, 100], curve, color=colour, linestyle=style)
-    ax.set(
-        title="Risk-coverage curves", xlabel="Share kept (%)", ylabel="MSE of the kept rows", ylim=0
-    )
 
 
 def plot_by_task(panels: dict[str, pd.DataFrame], label: str) -> None:

@@ -140,7 +140,7 @@ def plot_combination(
     d.show(figure, "Maps of the levels around rows on a diagonal, under a naive guard and ours.")
 
 
-def plot_twins(trusted_mse: pd.Series, margin: pd.Series | None = None) -> None:
+def plot_twins(trusted_mse: pd.Series, margin: pd.Series) -> None:
     """Show the MSE of Trusted rows, with and without a twin in training, ± a margin."""
     figure, [ax] = d.new_figure(("MSE of the Trusted test rows (points²)", ""), height=1.8)
     names = trusted_mse.index.map({True: "Has a twin in training", False: "Really new"})

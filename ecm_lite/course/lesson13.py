@@ -24,11 +24,8 @@ def cost_curve(errors: Any, risk: Any, review_cost: float, error_cost: float) ->
     return (error_cost * accepted + review_cost * np.arange(len(errors), -1, -1)) / len(errors)
 
 
-def explore_costs(ecm: Any, errors: Any, risk: Any, X: Any = None) -> Explorer:
-    """Move both costs, and see what Chow's rule costs on held-out rows.
-
-    Given those rows, `X`, it also shows the cost of accepting the rows that `with_costs` trusts.
-    """
+def explore_costs(ecm: Any, errors: Any, risk: Any, X: Any) -> Explorer:
+    """Move both costs, and see what Chow's rule and the tolerance cost on the held-out rows X."""
     ecm = copy(ecm)  # the student may fit the original again
     errors, risk = np.asarray(errors), np.asarray(risk)
     figure, [ax] = d.new_figure(("Rows accepted (%)", "Cost per row (1 = one review)"))
@@ -41,10 +38,9 @@ def explore_costs(ecm: Any, errors: Any, risk: Any, X: Any = None) -> Explorer:
     def draw(review_cost: float, error_cost: float) -> str:
         costs = cost_curve(errors, risk, review_cost, error_cost)
         ax.plot(np.linspace(0, 100, len(costs)), costs / review_cost, color=d.PURPLE)
+        assessed = with_costs(ecm, review_cost, error_cost).assess(X)
         rules = {"Chow's rule": error_cost * risk <= review_cost}
-        if X is not None:
-            assessed = with_costs(ecm, review_cost, error_cost).assess(X)
-            rules["the tolerance"] = d.codes_of(assessed) == TRUSTED
+        rules["the tolerance"] = d.codes_of(assessed) == TRUSTED
         text = "Cost per row: "
         for name, is_accepted in rules.items():
             bill = np.where(is_accepted, error_cost * errors, review_cost).mean()

@@ -29,6 +29,10 @@ def _module_at_fault(error: BaseException | None) -> str:
     """Name the module in which a name was not found, if that is the error."""
     if isinstance(error, ImportError):
         return error.name or ""
+    if isinstance(error, TypeError):  # a call with arguments that a lesson's function does not take
+        function = str(error).partition("() ")[0]
+        lessons = (name for name in list(sys.modules) if name.startswith("ecm_lite.course."))
+        return next((name for name in lessons if function in vars(sys.modules[name])), "")
     if not isinstance(error, AttributeError):
         return ""
     if isinstance(error.obj, ModuleType):

@@ -6,8 +6,6 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from sklearn.svm import SVR
-from sklearn.tree import DecisionTreeRegressor
 
 from ecm_lite import meta_features as m
 from ecm_lite.course.machinery import controls
@@ -16,26 +14,6 @@ from ecm_lite.course.machinery.explorer import Explorer
 from ecm_lite.course.toys import look_around
 
 GRID = np.linspace(0, 10, 201)
-
-
-def terrain(x: np.ndarray) -> np.ndarray:
-    """Give a flat target with a narrow bump at x = 2.5 and a cliff at x = 7."""
-    return 3.0 * (np.abs(x - 2.5) < 0.3) + 5.0 * (x > 7)
-
-
-def terrain_fit(seed: int = 0) -> tuple[Any, np.ndarray, np.ndarray]:
-    """Fit a smooth regressor, which follows the cliff and ignores the bump."""
-    X = np.linspace(0.05, 9.95, 80).reshape(-1, 1)
-    y = terrain(X[:, 0]) + np.random.default_rng(seed).normal(0, 0.15, len(X))
-    return SVR(C=3, gamma=0.4).fit(X, y), X, y
-
-
-def tree_fit(depth: int, noise: float, seed: int = 0) -> tuple[Any, np.ndarray, np.ndarray]:
-    """Fit a tree to a wave whose right half is noisy."""
-    x = np.linspace(0.05, 9.95, 80)
-    y = 2 * np.sin(x) + np.random.default_rng(seed).normal(0, np.where(x > 5, noise, 0.1))
-    X = x.reshape(-1, 1)
-    return DecisionTreeRegressor(max_depth=depth, random_state=0).fit(X, y), X, y
 
 
 def _frame(y_span: tuple[int, int], top: int, names: list[str]) -> tuple[Figure, list[Axes]]:
@@ -107,9 +85,8 @@ def history_sums(near: m.Neighbourhood) -> str:
     )
 
 
-def explore_agreement(fit: Any = None, truth: Callable[..., np.ndarray] = terrain) -> Explorer:
+def explore_agreement(fit: Any, truth: Callable[..., np.ndarray]) -> Explorer:
     """Move the query and k, with the arithmetic of M2 and M3 shown. `fit` is (model, X, y)."""
-    fit = fit or terrain_fit()
     figure, axes = _frame((-1, 6), 4, ["M2", "M3", "true error"])
 
     def curves(near: m.Neighbourhood) -> list[np.ndarray]:
@@ -124,7 +101,7 @@ def explore_agreement(fit: Any = None, truth: Callable[..., np.ndarray] = terrai
     return Explorer(figure, draw, sliders, alt, remember=True, clicks=_clicks(axes))
 
 
-def explore_history(fit: Callable[[int, float], Any] = tree_fit) -> Explorer:
+def explore_history(fit: Callable[[int, float], Any]) -> Explorer:
     """Move the query, k, the tree's depth and the noise, with the arithmetic of M4 to M6 shown."""
     figure, axes = _frame((-7, 7), 6, ["M4", "√M5", "√M6"])
 

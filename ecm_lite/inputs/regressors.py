@@ -12,7 +12,6 @@ from pandas.api.types import is_scalar
 from sklearn.base import clone, is_classifier
 from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
-from sklearn.utils import _safe_indexing  # public, despite its name
 
 from ecm_lite.inputs.encoding import as_pandas
 
@@ -45,11 +44,6 @@ def predict(regressor: Any, X: Any) -> np.ndarray:
             f"{labels[:5]}. Look for blanks in them, or leave them out."
         )
     return predictions
-
-
-def take(X: Any, positions: np.ndarray) -> Any:
-    """Return some rows of an array, or of a data frame of any library."""
-    return _safe_indexing(X, positions)
 
 
 def take_arguments(arguments: dict[str, Any], positions: Any, n_rows: int) -> dict[str, Any]:

@@ -5,9 +5,10 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.preprocessing import StandardScaler
+from sklearn.utils import _safe_indexing
 
 from ecm_lite.inputs.encoding import Encoded, Encoder
-from ecm_lite.inputs.regressors import take, take_arguments
+from ecm_lite.inputs.regressors import take_arguments
 
 
 class Standardiser:
@@ -99,7 +100,7 @@ class Table:
         """Keep the training rows at some positions."""
         return replace(
             self,
-            X=take(self.X, rows),
+            X=_safe_indexing(self.X, rows),
             standardised=self.standardised[rows],
             encoded=Encoded(*(part[rows] for part in self.encoded)),
             position=self.position[rows],

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 from sklearn.model_selection import check_cv
+from sklearn.utils import _safe_indexing
 
-from ecm_lite.inputs.regressors import take, take_arguments
+from ecm_lite.inputs.regressors import take_arguments
 from ecm_lite.inputs.table import Table
 
 
@@ -21,7 +22,7 @@ def rows_that_count(X: Any, y: np.ndarray, groups: Any, arguments: dict[str, Any
     kept = np.flatnonzero(counts)
     arguments = take_arguments(arguments, kept, len(y))
     if not counts.all():
-        X, y = take(X, kept), y[kept]
+        X, y = _safe_indexing(X, kept), y[kept]
         groups = None if groups is None else np.asarray(groups)[kept]
     return Table.of(X, position=kept, y=y, groups=groups, arguments=arguments)
 

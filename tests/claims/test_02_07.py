@@ -149,9 +149,9 @@ def test_03_to_05_how_often_the_interval_of_the_rise_is_above_zero():
 
 
 @seeds
-def test_04_the_bump_and_the_cliff(seed):
+def test_04_the_bump_and_the_cliff(seed, given_to_profiles):
     def at(query, k=5):
-        near = look_around(*profiles.terrain_fit(seed), query, k)[0]
+        near = look_around(*given_to_profiles("04", seed), query, k)[0]
         return m.meta_feature_table(near).iloc[0, 1:3].to_numpy()
 
     assert at(2.5)[1] > 2 > 0.1 > at(2.5)[0]
@@ -161,9 +161,9 @@ def test_04_the_bump_and_the_cliff(seed):
 
 
 @seeds
-def test_05_memorising_hides_m4_and_m5_but_not_m6(seed):
+def test_05_memorising_hides_m4_and_m5_but_not_m6(seed, given_to_profiles):
     def table(depth, noise, k=5):
-        near = look_around(*profiles.tree_fit(depth, noise, seed), profiles.GRID, k)[0]
+        near = look_around(*given_to_profiles("05", seed)(depth, noise), profiles.GRID, k)[0]
         return m.meta_feature_table(near).iloc[:, 3:].to_numpy()
 
     shallow, deep, stump = table(3, 1.5), table(20, 1.5), table(1, 0.1)

@@ -98,10 +98,11 @@ def test_08_trusted_rows_get_worse_under_shift():
     assert (share["ecm"] < share["baseline"] - 0.1)[["cluster", "extrapolation"]].all()
 
 
-def test_08_the_stored_bars_and_curves_agree():
+def test_08_the_stored_bars_add_up():
     for _, rows in THREE.groupby(["dataset", "regressor", "task", "method"]):
         share, mse = pooled_levels(rows)[:3].to_numpy().T
-        assert lesson08.pooled_curve(rows)[-1] == pytest.approx(np.nansum(share * mse), rel=1e-3)
+        whole = np.average(rows["mse"], weights=rows["n_test"])
+        assert whole == pytest.approx(np.nansum(share * mse), rel=1e-3)
         assert lesson08._whole_percents(share).sum() == 100
 
 

@@ -145,10 +145,12 @@ def test_only_what_is_missing_from_the_package_gets_the_advice(tmp_path):
         "from ecm_lite.course.checker import check",
         "from ecm_lite.course import cases; cases.plot_gone()",
         "cases.plot_case('M2')",
+        "from ecm_lite.course import profiles; profiles.explore_history()",
         "import ecm_lite.course; ecm_lite.course.lesson11",
         "ecm_lite.course.yours_or_ours('m6')",
         "def m6(targets): return ...\necm_lite.course.check(m6)",
     ]
     other = ["import numpy; numpy.gone", "from numpy import gone", "'text'.gone", "1 / 0", "def ("]
+    other.append("len()")
     advised = ["run `ecm-lite start`" in said for _, said in run_cells(tmp_path, gone + other)]
     assert advised == [True] * len(gone) + [False] * len(other)
