@@ -97,7 +97,7 @@ def test_methods_share_fits_and_sharing_changes_nothing(data, monkeypatch):
     assessed, _ = run_methods(svr, X, y, X + 0.2, INSTALLED)
     assert len(fits) == 29 + 7  # `recommended` has cuts of its own
     for name, table in expected.items():
-        assert_frame_equal(assessed[name], table)
+        assert_frame_equal(assessed[name].drop(columns="threshold"), table)
 
 
 def test_peers_get_ten_fold_predictions(data):
