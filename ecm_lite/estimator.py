@@ -183,7 +183,11 @@ class EmpiricalConfidenceRegressor(Versioned, MetaEstimatorMixin, RegressorMixin
             self.estimator_ = self.estimator if self.prefit else method.model.regressor
             self.rehearsal_, self.reach_ = method.records, self.guard_.reach
             self.thresholds_, self.assessor_ = method.thresholds, method.assessor
-        notes = traps.fit_notes(rows, self.estimator, self.prefit, method.model.predictions)
+        notes = traps.table_traps(rows.X, rows.y, rows.groups, rows.standardiser.encoder.text)
+        if self.prefit:
+            notes += traps.held_out_notes(len(rows))
+        else:
+            notes += traps.lost_fit_notes(self.estimator, rows.X, method.model.predictions)
         for note in notes + traps.rehearsed_notes(method.records.row):
             warnings.warn(note, stacklevel=2)
         return self

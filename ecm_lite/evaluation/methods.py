@@ -8,6 +8,7 @@ import pandas as pd
 from sklearn.ensemble import RandomForestClassifier
 
 from ecm_lite import EmpiricalConfidenceRegressor, RandomSplitter, recommended
+from ecm_lite.assessor import predict_levels
 from ecm_lite.evaluation.peers import PEERS, Given
 from ecm_lite.evaluation.sharing import Shared
 from ecm_lite.meta_features import original_features
@@ -84,7 +85,10 @@ def run_methods(
                 fits[splitter, distance] = variant.fit(X, y)
             model = fits[splitter, distance].retune(**settings)
         assessed[name] = model.assess(queries)
-        if not model.assessor_.learns_labels:  # a classifier's Trusted promises nothing
+        assessor: Any = model.assessor_
+        if name == "talk":  # it has no risk, so its rows are ordered by the classifier's votes
+            assessed[name]["risk"] = predict_levels(assessor.model, model.meta_features(queries))[1]
+        elif not assessor.learns_labels:  # a classifier's Trusted promises nothing
             assessed[name]["threshold"] = model.thresholds_[0]
     return assessed, ecm.thresholds_[0]
 

@@ -13,19 +13,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from ecm_lite.inputs.encoding import as_pandas
 from ecm_lite.inputs.regressors import USE_PREFIT
-from ecm_lite.inputs.table import Table
 
 MIN_ROWS = 20  # with fewer, any of these patterns may be chance
 MAX_REPEATS = 0.1
 FEW_HELD_OUT = 50
-
-
-def fit_notes(rows: Table, regressor: Any, prefit: bool, predictions: np.ndarray) -> list[str]:
-    """Describe each trap in what `fit` was given."""
-    notes = table_traps(rows.X, rows.y, rows.groups, rows.standardiser.encoder.text)
-    if prefit:
-        return notes + held_out_notes(len(rows))
-    return notes + lost_fit_notes(regressor, rows.X, predictions)
 
 
 def table_traps(X: Any, y: np.ndarray, groups: Any, text: list[int]) -> list[str]:
