@@ -41,6 +41,7 @@ from sklearn.linear_model import Ridge
 from ecm_lite import *
 ecm = EmpiricalConfidenceRegressor(Ridge()).fit(*load_dataset("yacht"))
 pickle.loads(pickle.dumps(copy.deepcopy(ecm.retune(n_neighbors=3))))
+assert "ecm_lite" not in str(sys.meta_path), "an import hook was installed"
 print(*sys.modules)"""
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert loaded & {"sklearn", "matplotlib", "ipywidgets", "ecm_lite._stored"} == {"sklearn"}
