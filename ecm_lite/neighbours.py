@@ -10,6 +10,7 @@ from ecm_lite.distances import Pairwise
 DECIMALS = 9  # distances that agree this far are tied, and the earlier row wins
 MAX_TIES = 32  # times k: a longer tie is not followed to its end, which could take n x n steps
 MAX_TREE_COLUMNS = 16
+CACHED_ROWS = 10_000  # fewer fit in the processor's cache, in any order
 BATCH_CELLS = 4_000_000  # the most numbers held at once
 
 
@@ -34,6 +35,7 @@ class NeighbourSearch:
 
     def __init__(self, points: np.ndarray, k: int, pairwise: Pairwise | None = None) -> None:
         self.rows = _without_spare_copies(points, k)
+        self.rows = self.rows[_near_ones_together(points[self.rows])]
         self.points, self.k, self.pairwise = points[self.rows], k, pairwise
         # SciPy's tree is the quickest search in few dimensions, and brute force in many.
         is_narrow = points.shape[1] <= MAX_TREE_COLUMNS
@@ -43,14 +45,16 @@ class NeighbourSearch:
         """Return the neighbours' distances and positions, nearest first. A lower k gives fewer."""
         k = min(k or self.k, self.k)
         n_candidates = len(self.points) if self.pairwise else k + 2
-        distances, found = self._find(queries, k, n_candidates)
-        return distances, self.rows[found]
+        order = _near_ones_together(queries)
+        distances, found = self._find(queries[order], k, n_candidates)
+        return distances[np.argsort(order)], found[np.argsort(order)]
 
     def _find(self, queries: np.ndarray, k: int, width: int) -> tuple[np.ndarray, np.ndarray]:
         width = min(width, len(self.points))
         distances, found = np.empty((len(queries), k)), np.empty((len(queries), k), int)
         for batch in gen_batches(len(queries), BATCH_CELLS // (width * queries.shape[1]) + 1):
             lengths, candidates = self._candidates(queries[batch], width)
+            candidates = self.rows[candidates]
             order = np.lexsort((candidates, lengths))[:, :k]
             distances[batch] = np.take_along_axis(lengths, order, 1)
             found[batch] = np.take_along_axis(candidates, order, 1)
@@ -71,6 +75,13 @@ class NeighbourSearch:
             # Measured again, because brute force gives equal rows up to 1e-5 rather than 0.
             lengths = np.linalg.norm(self.points[candidates] - queries[:, None], axis=2)
         return lengths.round(DECIMALS), candidates
+
+
+def _near_ones_together(points: np.ndarray) -> np.ndarray:
+    """Order many points so that a search finds the next ones in the processor's cache."""
+    if len(points) < CACHED_ROWS:
+        return np.arange(len(points))
+    return KDTree(points, 32, balanced_tree=False).indices
 
 
 def _without_spare_copies(points: np.ndarray, k: int) -> np.ndarray:

@@ -14,3 +14,10 @@ def test_ties_go_to_the_earlier_row(n_features, pairwise):
     distances, found = NeighbourSearch(points, 7, pairwise).find(points)
     np.testing.assert_array_equal(found, expected)
     assert (distances[:, 0] == 0).all()
+
+
+def test_the_order_for_the_cache_changes_no_answer(monkeypatch):
+    points, queries = np.random.default_rng(0).integers(0, 9, (2, 500, 3)).astype(float)
+    expected = NeighbourSearch(points, 5).find(queries)
+    monkeypatch.setattr("ecm_lite.neighbours.CACHED_ROWS", 10)
+    np.testing.assert_array_equal(NeighbourSearch(points, 5).find(queries), expected)
