@@ -14,13 +14,14 @@ if TYPE_CHECKING:
     from ecm_lite.estimator import EmpiricalConfidenceRegressor
     from ecm_lite.labels import LEVELS
     from ecm_lite.recommendation import recommended
-    from ecm_lite.splitters import ProjectionSplitter, RandomSplitter
+    from ecm_lite.splitters import ForwardSplitter, ProjectionSplitter, RandomSplitter
     from ecm_lite.tables.reading import read_sheet, read_table
     from ecm_lite.tables.writing import save_table
 
 __all__ = [
     "LEVELS",
     "EmpiricalConfidenceRegressor",
+    "ForwardSplitter",
     "ProjectionSplitter",
     "RandomSplitter",
     "audit",
@@ -34,6 +35,7 @@ __getattr__, __dir__ = on_first_use(
     __name__,
     LEVELS="labels",
     EmpiricalConfidenceRegressor="estimator",
+    ForwardSplitter="splitters",
     ProjectionSplitter="splitters",
     RandomSplitter="splitters",
     audit="auditing",

@@ -3,7 +3,6 @@
 `ErrorForest` is the default. The talk's classifiers are at the end of this file.
 """
 
-import warnings
 from dataclasses import dataclass
 from typing import Any, ClassVar, Protocol, Self
 
@@ -26,7 +25,6 @@ from ecm_lite.rehearsal import Rehearsal
 TRUSTED_SHARE = 0.75  # what Trusted promises: three errors in four are within the first threshold
 DECIMALS = 6  # the trees get rounded numbers, so that units and processors cannot change them
 SVM_MAX_RECORDS = 4000  # an SVM's cost grows at least with the square of its training set
-FEW_RECORDS = 10
 
 
 class Assessor(Protocol):
@@ -127,7 +125,6 @@ class LabelAssessor:
     learns_labels: ClassVar[bool] = True
 
     def fit(self, table: pd.DataFrame, records: Rehearsal, labels: np.ndarray) -> Self:
-        warn_if_thin(labels)
         self.model = fit_assessor(table, labels, self.classifier, self.seed)
         # A vote is not an error. Learn what each vote costs from rows that a classifier never saw.
         is_seen = records.row % 2 == 0
@@ -199,17 +196,6 @@ def fit_assessor(
         classifier = assessor
     classifier = seeded(classifier, random_state).fit(standardised, labels)
     return make_pipeline(scaler, classifier)
-
-
-def warn_if_thin(labels: np.ndarray) -> None:
-    """Warn when the assessor has too few examples of the worst label to learn from."""
-    n_worst = np.count_nonzero(labels == labels.max())
-    if n_worst < FEW_RECORDS:
-        warnings.warn(
-            f"Only {n_worst} rehearsed errors have the worst label, too few to learn it well. "
-            "Bring more rows, or lower the upper cut-off.",
-            stacklevel=6,
-        )
 
 
 def label_weights(labels: np.ndarray) -> dict[int, float]:

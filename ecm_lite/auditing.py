@@ -1,6 +1,5 @@
 """When the true targets arrive: do the levels and the risks still mean what they should?"""
 
-import warnings
 from typing import Any
 
 import numpy as np
@@ -68,17 +67,16 @@ def audit(
     rows["by"] = "all" if by is None else one_for_each_row("by", by, assessed)
     units = range(len(rows)) if groups is None else one_for_each_row("groups", groups, assessed)
     rows["unit"] = pd.factorize(pd.Series(units), use_na_sentinel=False)[0]
-    if n_blank := rows["error"].isna().sum():
-        warnings.warn(
-            f"Left out {n_blank} rows that have no true target or no prediction.", stacklevel=2
-        )
-        rows = rows.dropna(subset="error")
+    n_blank = rows["error"].isna().groupby(rows["by"], observed=True, dropna=False).sum()
+    rows = rows.dropna(subset="error")
     noise = rounding_noise(rows["truth"].to_numpy(), rows["prediction"].dtype)
     rows["error"] = rows["error"].where(rows["error"] > noise, 0)
     parts = rows.groupby("by", observed=True, dropna=False)
     chance = FALSE_ALARMS / (N_TESTS * parts.ngroups)
     found = [_summary(part) | _judge(part, chance, risk_is_error) for _, part in parts]
     table = pd.DataFrame(found, parts.size().index)
+    note = " Left out {} rows that have no true target or no prediction."
+    table["verdict"] += [note.format(n) if n else "" for n in n_blank[table.index]]
     return table.rename_axis(by if isinstance(by, str) else getattr(by, "name", None))
 
 

@@ -1,68 +1,59 @@
-"""Find what drove a warning: the few inputs of the assessor without which the row is Trusted."""
+"""Find what drove a warning: the few values that must be ordinary for the row to be Trusted."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
+import pandas as pd
 from sklearn.utils import gen_batches
 
-from ecm_lite.labels import TRUSTED
-
-MAX_CAUSES = 3
-BATCH_CELLS = 2_000_000  # the most numbers held at once
-Judge = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
+BATCH_ROWS = 20_000  # the most trials held at once
+LEAST_GAIN = 0.05  # a cause lowers the risk by at least this share
+# Given some rows, and the values to make ordinary in each: is it then Trusted, and at what risk?
+Trial = Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
 
 
 def find_causes(
-    judge: Judge, values: np.ndarray, usual: np.ndarray, candidates: Sequence[Sequence[int]]
-) -> list[tuple[list[int], bool]]:
-    """Put one candidate after another back to its usual value, until the row is Trusted.
+    trial: Trial, allowed: np.ndarray, given: np.ndarray, n_steps: int
+) -> tuple[list[list[int]], np.ndarray]:
+    """Make one value after another ordinary, until the row is Trusted.
 
-    Each step takes the candidate that lowers the risk the most.
+    Each step takes the value that lowers the risk the most.
 
     Parameters
     ----------
-    judge : callable
-        Gives the levels and the risks for rows of meta-features.
-    values : ndarray of shape (n_queries, n_columns)
-        The meta-features of some warned queries.
-    usual : ndarray of shape (n_columns,)
-        The usual value of each column.
-    candidates : sequence of sequences of int
-        The columns that make up each possible cause.
+    trial : callable
+        Judges rows again, with some of their values made ordinary.
+    allowed, given : ndarray of bool, of shape (n_queries, n_values)
+        The values to try, and those that are causes from the start.
+    n_steps : int
+        How many more causes a row may get.
 
     Returns
     -------
-    list of (causes, is_enough)
-        For each query: positions in `candidates`, and whether it is Trusted without them.
+    causes : list of lists of int
+        For each query, the positions of its causes.
+    is_enough : ndarray of bool
+        Whether it is Trusted without them.
     """
-    masks = np.array([np.isin(range(len(usual)), columns) for columns in candidates])
-    values = values.copy()
-    causes: list[list[int]] = [[] for _ in values]
-    is_enough = np.zeros(len(values), dtype=bool)
-    risk = judge(values)[1] if len(values) else np.empty(0)
-    searching = np.arange(len(values))
-    for _ in range(MAX_CAUSES):
-        if not len(searching):
+    cited, causes = given.copy(), [np.flatnonzero(row).tolist() for row in given]
+    is_enough, risk = np.zeros(len(given), dtype=bool), np.zeros(len(given))
+    searching = np.flatnonzero((allowed | given).any(axis=1))
+    if len(searching):
+        is_enough[searching], risk[searching] = trial(searching, cited[searching])
+    for _ in range(n_steps):
+        is_open = np.isin(np.arange(len(given)), searching) & ~is_enough
+        rows, values = np.nonzero(allowed & ~cited & is_open[:, None])
+        if not len(rows):
             break
-        levels, risks = _without_each(judge, values[searching], usual, masks)
-        best = np.lexsort((risks, levels != TRUSTED))[:, 0]
-        for i, row in enumerate(searching):
-            becomes_trusted = levels[i, best[i]] == TRUSTED
-            if becomes_trusted or risks[i, best[i]] < risk[row]:
-                causes[row].append(best[i])
-                values[row] = np.where(masks[best[i]], usual, values[row])
-                risk[row], is_enough[row] = risks[i, best[i]], becomes_trusted
-        searching = searching[~is_enough[searching]]
-    return list(zip(causes, is_enough, strict=True))
-
-
-def _without_each(
-    judge: Judge, values: np.ndarray, usual: np.ndarray, masks: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Judge each row without each candidate in turn: two tables of rows by candidates."""
-    levels, risks = np.empty((2, len(values), len(masks)))
-    for batch in gen_batches(len(values), BATCH_CELLS // masks.size + 1):
-        trials = np.where(masks, usual, values[batch, None])
-        answers = judge(trials.reshape(-1, len(usual)))
-        levels[batch], risks[batch] = (each.reshape(-1, len(masks)) for each in answers)
-    return levels, risks
+        trials = pd.DataFrame({"row": rows, "value": values, "cures": False, "risk": 0.0})
+        for batch in gen_batches(len(rows), BATCH_ROWS):
+            one_more = values[batch, None] == np.arange(given.shape[1])
+            answers = trial(rows[batch], cited[rows[batch]] | one_more)
+            trials.iloc[batch, 2], trials.iloc[batch, 3] = answers
+        best = trials.sort_values(["cures", "risk"], ascending=[False, True]).drop_duplicates("row")
+        best = best[best["cures"] | (best["risk"] < (1 - LEAST_GAIN) * risk[best["row"]])]
+        for row, value, cures, new_risk in best.itertuples(index=False):
+            causes[row].append(value)
+            cited[row, value], is_enough[row], risk[row] = True, cures, new_risk
+        searching = best["row"].to_numpy()
+    return causes, is_enough

@@ -1,14 +1,13 @@
 """Conformal intervals, whose widths are in proportion to the risk."""
 
 import math
-import warnings
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ecm_lite.inputs.checks import check_order
 from ecm_lite.inputs.outcomes import answers, compare
-from ecm_lite.inputs.traps import warn_if_reordered
 from ecm_lite.labels import LEVELS
 
 # So that rounding cannot leave out a target whose ratio ties with the chosen one.
@@ -37,7 +36,7 @@ def conformal_intervals(
         What `assess` returned for held-out rows, or a file that `save_with` wrote.
     y_calibration : array-like or str
         Their true targets, or the name of that column. Rows with no target or no prediction are
-        left out, with a warning.
+        left out.
     assessed : DataFrame or Sheet
         The same for the queries.
     confidence : float, default=0.9
@@ -55,7 +54,7 @@ def conformal_intervals(
     -------
     DataFrame
         `lower` and `upper`. They are the `bounds`, or infinite, for a query with no prediction.
-        The same holds, with a warning, where calibration rows are too few.
+        The same holds for a level, or for risks of 0, with too few calibration rows of its own.
 
     Examples
     --------
@@ -68,23 +67,24 @@ def conformal_intervals(
     """
     if not 0 < confidence < 1:
         raise ValueError(f"confidence must be between 0 and 1, such as 0.9. Got {confidence!r}.")
-    warn_if_reordered(calibration, y_calibration)
+    check_order(calibration, y_calibration)
     targets = y_calibration if isinstance(y_calibration, str) else np.asarray(y_calibration)
     known = compare(calibration, targets, LEVELS, needs_risk=False)
     by_risk = by_risk and known["risk"].notna().any()
     asked = answers(assessed, LEVELS, needs_risk=by_risk)
     least, greatest = _checked(bounds, known["truth"])
-    if n_blank := known["error"].isna().sum():
-        warnings.warn(
-            f"Left out {n_blank} calibration rows that have no true target or no prediction.",
-            stacklevel=2,
-        )
     known = _grouped(known.dropna(subset="error"), by_level, by_risk)
+    confidence -= 1e-12  # a product that should be a whole number can be rounded to just above it
+    if len(known) < (needed := math.ceil(confidence / (1 - confidence))):
+        raise ValueError(
+            f"{len(known)} calibration rows are too few for {100 * confidence:g}% confidence. "
+            f"Bring at least {needed}, or lower the confidence."
+        )
     asked = _grouped(asked, by_level, by_risk)
     ratios = known["error"] / known["scale"]
     chosen = {}
     for name in asked["group"][asked["prediction"].notna()].unique():
-        chosen[name] = _chosen_ratio(ratios[known["group"] == name], confidence, name)
+        chosen[name] = _chosen_ratio(ratios[known["group"] == name], confidence)
     half_width = (MARGIN * asked["group"].map(chosen) * asked["scale"]).to_numpy(float)
     prediction = asked["prediction"].to_numpy(float)
     ends = pd.DataFrame({"lower": prediction - half_width, "upper": prediction + half_width})
@@ -114,16 +114,7 @@ def _grouped(rows: pd.DataFrame, by_level: bool, by_risk: bool) -> pd.DataFrame:
     return rows.assign(group=group, scale=np.where(risk == 0, 1, risk))
 
 
-def _chosen_ratio(ratios: pd.Series, confidence: float, name: str) -> float:
+def _chosen_ratio(ratios: pd.Series, confidence: float) -> float:
     """Apply the rank rule, in which the query counts as one more row."""
-    confidence -= 1e-12  # a product that should be a whole number can be rounded to just above it
     rank = math.ceil((len(ratios) + 1) * confidence)
-    if rank <= len(ratios):
-        return float(np.sort(ratios)[rank - 1])
-    warnings.warn(
-        f"{name}: {len(ratios)} calibration rows are too few for {100 * confidence:g}% confidence, "
-        "so the intervals are unbounded. "
-        f"Bring at least {math.ceil(confidence / (1 - confidence))}, or lower the confidence.",
-        stacklevel=3,
-    )
-    return np.inf
+    return float(np.sort(ratios)[rank - 1]) if rank <= len(ratios) else np.inf

@@ -49,11 +49,12 @@ class Distance:
 
 
 def distance_for_table(distance: str | Pairwise, rows: Table) -> str | Pairwise:
-    """With text, "auto" is Euclidean: the regressor's own encoder may hide a new category."""
+    """With text, dates or ids, "auto" is Euclidean, since only our encoding knows their roles."""
     encoder = rows.standardiser.encoder
     if callable(distance):
         return CheckedDistance(distance, len(encoder.measured), sum(encoder.n_blanks > 0))
-    return "euclidean" if encoder.text and distance == "auto" else distance
+    has_roles = encoder.text or encoder.horizons or encoder.ids
+    return "euclidean" if has_roles and distance == "auto" else distance
 
 
 def fit_distance(distance: str | Pairwise, regressor: Any, X: Any) -> Distance:

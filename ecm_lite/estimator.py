@@ -1,13 +1,12 @@
 """The scikit-learn shell around `method`: check the input, run the method, apply the guard."""
 
-import warnings
 from collections.abc import Sequence
 from copy import copy
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, MetaEstimatorMixin, RegressorMixin, clone, is_regressor
+from sklearn.base import BaseEstimator, MetaEstimatorMixin, RegressorMixin, is_regressor
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -15,24 +14,24 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from ecm_lite.assessor import Assessor, ErrorForest, LabelAssessor
 from ecm_lite.challengers import ChallengedLearner, Challengers
 from ecm_lite.distances import Pairwise
-from ecm_lite.explanation import Explanation, Findings, explain_rows
-from ecm_lite.guard import Guard, Reason, apply_guard
-from ecm_lite.inputs import checks, regressors, traps
+from ecm_lite.explanation import Explanation, explain_rows
+from ecm_lite.guard import Guard
+from ecm_lite.inputs import checks, regressors
 from ecm_lite.inputs.encoding import as_pandas
 from ecm_lite.inputs.layout import Layout
 from ecm_lite.inputs.regressors import Prefit
 from ecm_lite.inputs.routing import route_arguments
-from ecm_lite.inputs.seeding import one_seed, seeded
+from ecm_lite.inputs.seeding import fresh_copy, one_seed, seeded
 from ecm_lite.inputs.settings import check_settings, read_tolerance
 from ecm_lite.inputs.table import Table
 from ecm_lite.inputs.weights import rows_that_count, splitter_of_kept_rows
-from ecm_lite.labels import as_names
+from ecm_lite.judging import Judge
 from ecm_lite.meta_features import SIX, MetaFeature
 from ecm_lite.method import Method
 from ecm_lite.rehearsal import Learner
 from ecm_lite.risk_assessor import RiskAssessor
-from ecm_lite.splitters import BucketSplitter, default_splitters
-from ecm_lite.summary import summary_of
+from ecm_lite.splitters import BucketSplitter, ForwardSplitter, default_splitters, is_forward
+from ecm_lite.summary import notes_on, summary_of
 from ecm_lite.versioned import Versioned
 
 RETUNABLE = ("n_neighbors", "cutoffs", "tolerance", "assessor", "guard", "meta_feature_functions")
@@ -56,7 +55,8 @@ class EmpiricalConfidenceRegressor(Versioned, MetaEstimatorMixin, RegressorMixin
         `RandomForestClassifier()`, learn the labels, as in the talk. Their levels can move against
         the cut-offs, and promise nothing.
     splitter : cross-validator or list of them, optional
-        Makes the cuts. The default is a `RandomSplitter` and a `ProjectionSplitter`.
+        Makes the cuts. The default is a `RandomSplitter` and a `ProjectionSplitter`, or a
+        `ForwardSplitter` if the rows are sorted by a date in the index or in a column.
     guard : bool, default=True
         Whether a query that is unlike the training rows is always Not trusted.
     meta_feature_functions : sequence of callables, optional
@@ -164,16 +164,22 @@ class EmpiricalConfidenceRegressor(Versioned, MetaEstimatorMixin, RegressorMixin
         with checks.all_or_nothing(self):
             check_settings(self.get_params(deep=False))
             regressors.check_regressor(self.estimator, self.prefit)
-            traps.warn_if_reordered(X, y)
+            for name, values in {"y": y, "groups": groups, **fit_params}.items():
+                checks.check_order(X, values, name)
+            if self.prefit:
+                X = regressors.in_the_models_columns(self.estimator, X)
             X = validate_data(self, checks.check_features(X), skip_check_array=True)
+            checks.check_finite(X)
             y = checks.check_target(y, len(X), least=checks.MIN_ROWS)
             rows = rows_that_count(X, y, groups, self._regressor_arguments(fit_params, groups))
+            if not self.prefit:
+                regressors.check_not_trained(self.estimator, rows.X, rows.y, rows.arguments)
             index = checks.index_of(X)[rows.position]
             cells = as_pandas(rows.X).copy()
             self.layout_ = Layout(checks.columns_of(X), index, cells, rows.standardiser)
             self._seed = one_seed(self.random_state)
 
-            splitters = self._splitters(X, y, groups, kept=rows.position)
+            splitters = self._splitters(X, y, groups, rows)
             method = Method(self._learner(rows), splitters, **_retunable_settings(self, self._seed))
             self.method_ = method.fit(rows, self.n_jobs, self.progress)
             self._trained_as = self.assessor
@@ -183,13 +189,8 @@ class EmpiricalConfidenceRegressor(Versioned, MetaEstimatorMixin, RegressorMixin
             self.estimator_ = self.estimator if self.prefit else method.model.regressor
             self.rehearsal_, self.reach_ = method.records, self.guard_.reach
             self.thresholds_, self.assessor_ = method.thresholds, method.assessor
-        notes = traps.table_traps(rows.X, rows.y, rows.groups, rows.standardiser.encoder.text)
-        if self.prefit:
-            notes += traps.held_out_notes(len(rows))
-        else:
-            notes += traps.lost_fit_notes(self.estimator, rows.X, method.model.predictions)
-        for note in notes + traps.rehearsed_notes(method.records.row):
-            warnings.warn(note, stacklevel=2)
+            self._notes = notes_on(rows, method)
+            self._jitter = self._drift(X) if self.prefit else None
         return self
 
     def _regressor_arguments(self, fit_params: dict[str, Any], groups: Any) -> dict[str, Any]:
@@ -199,15 +200,18 @@ class EmpiricalConfidenceRegressor(Versioned, MetaEstimatorMixin, RegressorMixin
             return {}
         return route_arguments(self.estimator, fit_params, groups)
 
-    def _splitters(self, X: Any, y: np.ndarray, groups: Any, kept: np.ndarray) -> list[Any]:
+    def _splitters(self, X: Any, y: np.ndarray, groups: Any, rows: Table) -> list[Any]:
         if self.splitter is None:
-            return default_splitters(self._seed)
+            cuts = ForwardSplitter().split(rows.X, groups=rows.groups)
+            # Any other cut would see the future, and its small errors would outvote these.
+            is_in_time = any(is_forward(cut, rows) for cut in cuts)
+            return [ForwardSplitter()] if is_in_time else default_splitters(self._seed)
         splitters = []
         for given in self.splitter if isinstance(self.splitter, list | tuple) else [self.splitter]:
             splitter = seeded(given, self._seed)
-            if len(kept) < len(X) and not isinstance(splitter, BucketSplitter):
+            if len(rows) < len(X) and not isinstance(splitter, BucketSplitter):
                 # It may name fixed positions, so it must see every row.
-                splitter = splitter_of_kept_rows(splitter.split(X, y, groups), kept)
+                splitter = splitter_of_kept_rows(splitter.split(X, y, groups), rows.position)
             splitters.append(splitter)
         return splitters
 
@@ -220,21 +224,32 @@ class EmpiricalConfidenceRegressor(Versioned, MetaEstimatorMixin, RegressorMixin
         tuned = challengers.tuned_to(rows.features, rows.y)
         return ChallengedLearner(regressor, self.distance, most_neighbours, challengers=tuned)
 
-    def _judge(self, X: Any) -> Findings:
-        queries, is_unreadable = self.layout_.read(X)
-        described = self.method_.describe(queries)
-        levels, risk = self.method_.assess(described)
-        stops: list[Reason] = [None] * len(X)
-        if self.guard:
-            excess, stops = self.guard_.inspect(queries.encoded, described.near)
-            levels, risk = apply_guard(levels, risk, excess)
+    def _drift(self, X: Any) -> float:
+        """Measure how far a trained model's predictions have moved since `fit` saw them."""
+        model, layout = self.method_.model, self.layout_
+        assert layout.rows is not None
+        step = len(layout.rows) // 30 + 1
+        now = regressors.predict(model.regressor, layout.for_regressor(layout.rows[::step], X))
+        return float(np.abs(now - model.predictions[::step]).mean())
 
-        columns = {"prediction": described.near.prediction, "level": as_names(levels), "risk": risk}
-        verdicts = pd.DataFrame(columns, checks.index_of(X))
-        for i in np.flatnonzero(is_unreadable.any(axis=1)):
-            verdicts.iloc[i] = [np.nan, "Not trusted", np.nan]
-            stops[i] = "unreadable", np.flatnonzero(is_unreadable[i]).tolist()
-        return Findings(queries, *described, verdicts, stops)
+    def _cells(self, X: Any) -> pd.DataFrame:
+        """Pick the training columns out of some queries, if this ECM can still answer."""
+        check_is_fitted(self)
+        cells = self.layout_.columns_in(X)
+        if self._jitter is not None:
+            # Some models draw at random, and so differed from themselves at `fit` already.
+            allowed = (
+                3 * self._jitter + 1e-3 * self.rehearsal_.errors.mean() + self.rehearsal_.noise
+            )
+            if self._drift(X) > allowed:
+                raise ValueError(
+                    "The trained model has changed since this ECM was fitted, so the rehearsed "
+                    "errors are no longer its own. Fit the ECM again, on rows that are new to it."
+                )
+        return cells
+
+    def _judge(self, X: Any) -> Judge:
+        return Judge(self.layout_, self.method_, self.guard_ if self.guard else None, X)
 
     def retune(self, **changes: Any) -> Self:
         """Return a copy with other settings, without refitting any regressor.
@@ -297,14 +312,25 @@ class EmpiricalConfidenceRegressor(Versioned, MetaEstimatorMixin, RegressorMixin
         return any(settings[name] != getattr(self.method_, name) for name in inputs)
 
     def summary(self) -> str:
-        """Say in one sentence what this ECM's levels and risk mean, with its own figures."""
+        """Say in one sentence what the levels and the risk mean, with this ECM's own figures.
+
+        A further line tells of each thing that `fit` did about ids, copies or the order of time.
+        """
         check_is_fitted(self)
-        return summary_of(self.method_, self.guard)
+        return "\n".join([summary_of(self.method_, self.guard), *self._notes])
 
     def predict(self, X: Any) -> np.ndarray:
         """Return the regressor's own predictions. An ECM never changes them."""
-        X = self._checked(X)
-        return regressors.predict(self.method_.model.regressor, X)
+        cells = self._cells(X)
+        typed = self.layout_.typed(cells)
+        checks.check_finite(typed)
+        if (is_lost := (typed.isna() & cells.notna()).any()).any():
+            raise ValueError(
+                f"The columns {list(cells.columns[is_lost])} have text where training had a number "
+                "or a date. Correct those cells, or call assess, which marks only their rows."
+            )
+        queries = self.layout_.for_regressor(typed, X)
+        return regressors.predict(self.method_.model.regressor, queries)
 
     def assess(self, X: Any) -> pd.DataFrame:
         """Predict, and say how far to trust each prediction.
@@ -312,22 +338,24 @@ class EmpiricalConfidenceRegressor(Versioned, MetaEstimatorMixin, RegressorMixin
         Parameters
         ----------
         X : DataFrame or array-like of shape (n_queries, n_features)
-            New rows. A training row is its own neighbour, and so looks too safe.
+            New rows. Columns are matched by name, and extra ones are ignored.
 
         Returns
         -------
         DataFrame
             On X's index: `prediction`, `level` (an ordered categorical) and `risk` (the
             expected absolute error, in the target's units). `summary` says what each level means.
-            A row with text in a column of numbers is Not trusted, with no prediction or risk.
+            A row that the regressor cannot take is Not trusted, with no prediction or risk.
         """
-        return self._judge(self._checked(X)).verdicts
+        cells = self._cells(X)
+        return self._judge(X)(cells).verdicts
 
     def meta_features(self, X: Any) -> pd.DataFrame:
         """Return the unscaled meta-features of each row, on X's index."""
-        X = self._checked(X)
-        queries, _ = self.layout_.read(X)
-        return self.method_.describe(queries).meta_features.set_axis(checks.index_of(X))
+        cells = self._cells(X)
+        found = self._judge(X)(cells)
+        table = found.described.meta_features.set_axis(cells.index)
+        return table.where(found.verdicts["risk"].notna(), axis="index")
 
     def explain(self, X: Any) -> Explanation:
         """Say what drove each level, and show the nearest training rows.
@@ -349,14 +377,7 @@ class EmpiricalConfidenceRegressor(Versioned, MetaEstimatorMixin, RegressorMixin
         >>> why.sentence[:34], why.neighbours["row"].tolist()
         ('The prediction 500 is Not trusted:', [99, 98, 97, 96, 95])
         """
-        X = self._checked(X)
-        return explain_rows(X, self._judge(X), self.method_, self.layout_)
-
-    def _checked(self, X: Any) -> Any:
-        check_is_fitted(self)
-        X = checks.check_features(X)
-        checks.check_columns(checks.columns_of(X), self.layout_.names)
-        return validate_data(self, X, reset=False, skip_check_array=True)
+        return explain_rows(self._cells(X), self._judge(X))
 
     def get_metadata_routing(self) -> MetadataRouter:
         """Ask for `groups`, and for whatever the regressor's own `fit` asks for."""
@@ -370,11 +391,10 @@ class EmpiricalConfidenceRegressor(Versioned, MetaEstimatorMixin, RegressorMixin
         return tags
 
     def __sklearn_clone__(self) -> Self:
-        if not self.prefit:
-            return super().__sklearn_clone__()
         # A clone of a trained model would forget its training.
-        without_model = copy(self).set_params(estimator=None, prefit=False)
-        return clone(without_model).set_params(estimator=self.estimator, prefit=True)
+        estimator = self.estimator if self.prefit else fresh_copy(self.estimator)
+        bare = copy(self).set_params(estimator=None)
+        return BaseEstimator.__sklearn_clone__(bare).set_params(estimator=estimator)
 
 
 def _retunable_settings(ecm: EmpiricalConfidenceRegressor, seed: int) -> dict[str, Any]:

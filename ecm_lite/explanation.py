@@ -4,47 +4,39 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from textwrap import fill
-from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ecm_lite.causes import find_causes
-from ecm_lite.guard import Reason
-from ecm_lite.inputs.encoding import Encoder, as_pandas
 from ecm_lite.inputs.layout import Layout
-from ecm_lite.inputs.table import Table
-from ecm_lite.meta_features import (
-    MetaFeature,
-    Neighbourhood,
-    meta_feature_table,
-    name_of,
-    original_features,
-)
-from ecm_lite.method import Method
+from ecm_lite.judging import Findings, Judge
+from ecm_lite.labels import TRUSTED
+from ecm_lite.meta_features import MetaFeature, name_of, original_features, sources
+from ecm_lite.method import Description, Method
+from ecm_lite.risk_assessor import predicted_value
 from ecm_lite.wording import Columns, plain
 
 UNUSUAL = 0.90  # the share of its rehearsed values that an unusual meta-feature is above
-MAX_COLUMNS = 3  # the most that one list in a sentence names
-STOPS = {  # for an unreadable cell, and for each of the guard's views
+MAX_NAMED = 3  # the most that one list in a sentence names
+MAX_TRIED = 10  # of a row's cells, the rarest ones
+OFF_CENTRE = 0.5  # a cell in the middle half of its column is no reason for a warning
+NEW = "it has a value that the training rows never showed, in a column that seldom gets new ones"
+STOPS = {  # for a row with no prediction, and for each of the guard's views
     "unreadable": "it has text where training had a number or a date, so it has no prediction",
-    "rare": "it has a value that the training rows never or hardly showed",
+    "refused": "the regressor cannot take its values, so it has no prediction",
+    "blank": "it has a blank, or lacks one, unlike the training rows",
+    "sign": "it has a number with a sign that the training rows never showed",
+    "value": NEW,
+    "fraction": NEW,
+    "constant": NEW,
+    "pattern": "it has a combination of blanks that the training rows never showed",
     "column": "it has a value with too few values near it in the training rows",
     "relation": "some columns move together in the training rows, and this row breaks that",
+    "prediction": "no prediction in rehearsal was near this one",
     "distance": "all its values together are far from those of the training rows",
     "weighted": "in the columns that the regressor uses, this row is far from the training rows",
 }
-
-
-class Findings(NamedTuple):
-    """All that was found out about some queries, on the way to their `verdicts`."""
-
-    queries: Table  # with a stand-in for each unreadable cell
-    near: Neighbourhood
-    neighbour_rows: np.ndarray
-    table: pd.DataFrame
-    verdicts: pd.DataFrame
-    stops: list[Reason]
 
 
 @dataclass(repr=False)
@@ -55,10 +47,12 @@ class Explanation:
     ----------
     sentence : str
         The level and its causes, one line for each query.
+    reasons : Series
+        The reason alone, on the queries' index, to join to the table from `assess`.
     causes : DataFrame
-        What drove each warning, strongest first. `kind` is "meta-feature" or "column" for an input
-        of the assessor, and "guard" for a column that the guard objects to. They are causes of
-        the warning, and need not be causes of the error.
+        What drove each warning. `kind` is "guard" for a column of a row that the guard stopped,
+        "column" for a column of another row, and "meta-feature" for an input of the assessor.
+        They are causes of the warning, and need not be causes of the error.
     similar : DataFrame
         Each query, and under it its nearest training rows, in your own columns.
     neighbours : DataFrame
@@ -72,6 +66,7 @@ class Explanation:
     neighbours: pd.DataFrame
     causes: pd.DataFrame = field(default_factory=pd.DataFrame)
     similar: pd.DataFrame = field(default_factory=pd.DataFrame)
+    reasons: pd.Series = field(default_factory=pd.Series)
 
     def __repr__(self) -> str:
         parts = [fill(line, 88) for line in self.sentence.splitlines()]
@@ -83,127 +78,136 @@ class Explanation:
         return "\n\n".join(parts)
 
 
-class Candidate(NamedTuple):
-    """A possible cause: one meta-feature, or one of the user's columns."""
+def explain_rows(cells: pd.DataFrame, judge: Judge) -> Explanation:
+    """Explain each query, by the cells and the meta-features that drove its level."""
+    found, method = judge(cells), judge.method
+    verdicts, views, near = found.verdicts, found.guard.view, found.described.near
+    columns = Columns(cells, found.queries.encoded, judge.layout)
+    thresholds = method.thresholds_for(near)
+    usual = method.meta_features[method.records.is_ordinary].median()
 
-    inputs: list[int]  # its positions in the table of meta-features
-    function: MetaFeature
-    column: int | None = None
-
-
-def explain_rows(X: Any, found: Findings, method: Method, known: Layout) -> Explanation:
-    """Explain each query, by the guard's reason or else by what drove the assessor."""
-    queries, verdicts = as_pandas(X), found.verdicts
-    columns = Columns(queries, found.queries.encoded, known)
-    candidates = _candidates(method.functions, known.standardiser.encoder, found.near)
-    # Each row's two thresholds go with it, as two last columns that no trial changes.
-    values = np.c_[found.table, method.thresholds_for(found.near)]
-    usual = np.r_[np.median(method.meta_features[method.records.is_ordinary], axis=0), 0, 0]
-
-    def judge(trials: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        table = pd.DataFrame(trials[:, :-2], columns=found.table.columns)
-        return method.assessor.judge(table, trials[:, -2:])
-
-    is_stopped = np.array([stop is not None for stop in found.stops])
-    is_warned = (verdicts["level"] != "Trusted").to_numpy()
     # If usual meta-features would get the same level, the cause is a strict threshold.
-    if_usual, _ = judge(np.c_[np.tile(usual[:-2], (len(values), 1)), values[:, -2:]])
-    is_worse_than_usual = verdicts["level"].cat.codes.to_numpy() > if_usual
-    asked = np.flatnonzero(is_worse_than_usual & ~is_stopped)
-    inputs = [candidate.inputs for candidate in candidates]
-    searched = dict(
-        zip(asked.tolist(), find_causes(judge, values[asked], usual, inputs), strict=True)
-    )
+    if_usual, _ = method.assessor.judge(pd.DataFrame([usual] * len(cells)), thresholds)
+    is_stopped = views != ""
+    is_asked = (verdicts["level"].cat.codes.to_numpy() > if_usual) & ~is_stopped
+    cited = _cells_behind(columns, found, judge, is_asked | is_stopped)
+    drivers = _meta_features_behind(found.described, method, usual, is_asked, cited)
 
-    sentences, causes = [], []
+    sentences, reasons, causes = [], [], []
     for i, (query, prediction, level, risk) in enumerate(verdicts.itertuples()):
-        subject = "This row" if np.isnan(prediction) else f"The prediction {plain(prediction)}"
-        opening = f"{subject} is {level}"
-        size = f" Expected error: {plain(risk, 2)}."
-        if stop := found.stops[i]:
-            view, named = stop
-            named = named or columns.unusual(i)
-            causes += [(query, "guard", columns.names[column]) for column in named]
-            sentences.append(f"{opening}: {STOPS[view]}.{_cells('See', columns, i, named)}")
-        elif i in searched:
-            positions, is_enough = searched[i]
-            drivers = [candidates[position] for position in positions]
-            causes += [(query, *_kind_and_name(each, columns)) for each in drivers]
-            phrases = [_phrase(each, values[i], usual, columns, i) for each in drivers]
-            named = [each.column for each in drivers if each.column is not None]
-            others = [column for column in columns.unusual(i) if column not in named]
-            unusual = _cells("Unusual in this row", columns, i, others)
-            opinions = _opinions(found.near.challengers, i)
-            sentences.append(f"{opening}{_because(phrases, is_enough)}{size}{opinions}{unusual}")
-        elif is_warned[i]:
-            first, second = map(plain, values[i, -2:], (3, 3))
-            strict = f"its thresholds are {first} and {second}, and at those"
-            sentences.append(f"{opening}: {strict} even an ordinary row is warned.{size}")
+        kind = "guard" if is_stopped[i] else "column"
+        causes += [(query, kind, cells.columns[column]) for column in cited[i]]
+        causes += [(query, "meta-feature", name_of(function)) for function, _ in drivers[i]]
+        phrases = [
+            columns.describe(i, each, not found.guard.at_fault[i, each]) for each in cited[i]
+        ]
+        targets = f"{plain(near.targets[i].min())} to {plain(near.targets[i].max())}"
+        if is_stopped[i]:
+            reason = f"{STOPS[views[i]]}{'. See: ' * bool(phrases)}{_listed(phrases)}"
+        elif phrases or drivers[i]:
+            reason = "; ".join(phrases + [phrase for _, phrase in drivers[i]])
+        elif level == "Trusted" or is_asked[i]:
+            reason = f"the most similar training rows have targets from {targets}"
         else:
-            expected = "an error within the tolerance" if method.tolerance else "an ordinary error"
-            sentences.append(f"{opening}: we expect {expected}.{size}")
-    neighbours = _neighbours(found, known.index)
+            first, second = map(plain, thresholds[i], (3, 3))
+            reason = f"its thresholds are {first} and {second}, and at those"
+            reason += " even an ordinary row is warned"
+        reasons.append(f"{reason}.")
+
+        subject = "This row" if np.isnan(prediction) else f"The prediction {plain(prediction)}"
+        sentence = f"{subject} is {level}: {reason}."
+        if not is_stopped[i]:
+            sentence += f" Its risk is {plain(risk, 2)}."
+        if is_asked[i]:
+            others = [
+                columns.describe(i, each) for each in columns.unusual(i) if each not in cited[i]
+            ]
+            sentence += f" Also unusual: {_listed(others)}." if others else ""
+        sentences.append(sentence)
+
+    neighbours = _neighbours(found, judge.layout.index)
+    table = found.described.meta_features.set_axis(verdicts.index)
     return Explanation(
         "\n".join(sentences),
-        _unusual_meta_features(found.table.set_axis(verdicts.index), method.meta_features),
+        _unusual_meta_features(table, method.meta_features),
         neighbours,
         pd.DataFrame(causes, columns=["query", "kind", "name"]),
-        _similar(known, queries, found, neighbours["row"]),
+        _similar(judge.layout, cells, found, neighbours["row"]),
+        pd.Series(reasons, verdicts.index, name="reason"),
     )
 
 
-def _candidates(
-    functions: Sequence[MetaFeature], encoder: Encoder, near: Neighbourhood
-) -> list[Candidate]:
-    candidates, start = [], 0
-    for function in functions:
-        inputs = start + np.arange(meta_feature_table(near, [function]).shape[1])
-        start += len(inputs)
-        if function is original_features:
-            origins = encoder.origins()
-            for column in np.unique(origins):
-                candidates.append(Candidate(inputs[origins == column].tolist(), function, column))
-        else:
-            candidates.append(Candidate(inputs.tolist(), function))
-    return candidates
+def _cells_behind(
+    columns: Columns, found: Findings, judge: Judge, is_asked: np.ndarray
+) -> list[list[int]]:
+    """Find the cells without which each row is Trusted, by predicting and assessing it again."""
+    at_fault = found.guard.at_fault
+    is_searched = is_asked & found.verdicts["risk"].notna().to_numpy() & bool(columns.ordinary)
+    rank = columns.rarity.argsort(axis=1, kind="stable").argsort(axis=1)
+    limit = np.where(found.guard.excess > 0, 1, OFF_CENTRE)[:, None]
+    allowed = is_searched[:, None] & (rank < MAX_TRIED) & (columns.rarity < limit)
+
+    def trial(rows: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        again = judge(columns.made_ordinary(rows, chosen))
+        # The risk stops rising with the guard's excess, and would not show a step towards passing.
+        size = again.verdicts["risk"].to_numpy() * (1 + again.guard.excess.clip(0))
+        return (again.verdicts["level"] == "Trusted").to_numpy(), size
+
+    causes, _ = find_causes(trial, allowed, at_fault & is_searched[:, None], MAX_NAMED)
+    return [
+        each or np.flatnonzero(row).tolist() for each, row in zip(causes, at_fault, strict=True)
+    ]
 
 
-def _kind_and_name(cause: Candidate, columns: Columns) -> tuple[str, Any]:
-    if cause.column is None:
-        return "meta-feature", name_of(cause.function)
-    return "column", columns.names[cause.column]
+def _meta_features_behind(
+    described: Description,
+    method: Method,
+    usual: pd.Series,
+    is_asked: np.ndarray,
+    cited: list[list[int]],
+) -> list[list[tuple[MetaFeature, str]]]:
+    """Find the meta-features without which each row is Trusted, and put them in words.
+
+    A forecast of the error only restates the risk, and the features are cited as cells.
+    """
+    table, thresholds = described.meta_features, method.thresholds_for(described.near)
+    values, typical = table.to_numpy(), usual.to_numpy()
+    source = sources(described.near, method.functions)
+    functions = [each for each in method.functions if not hasattr(each, "forecasts_error")]
+    functions = [each for each in functions if each not in (original_features, predicted_value)]
+    inputs = np.array([[each is function for each in source] for function in functions], bool)
+    inputs = inputs.reshape(len(functions), len(source))
+
+    def trial(rows: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        changed = pd.DataFrame(
+            np.where(chosen @ inputs, typical, values[rows]), columns=table.columns
+        )
+        levels, risk = method.assessor.judge(changed, thresholds[rows])
+        return levels == TRUSTED, risk
+
+    allowed = np.outer(is_asked, np.ones(len(functions), dtype=bool))
+    causes, is_enough = find_causes(trial, allowed, np.zeros_like(allowed), MAX_NAMED)
+    drivers = []
+    for i, positions in enumerate(causes):
+        if cited[i] and not is_enough[i]:
+            positions = []
+        sizes = [
+            (functions[j], values[i, inputs[j]].mean(), typical[inputs[j]].mean())
+            for j in positions
+        ]
+        drivers.append([(each[0], _phrase(*each)) for each in sizes])
+    return drivers
 
 
-def _phrase(cause: Candidate, row: np.ndarray, usual: np.ndarray, columns: Columns, i: int) -> str:
-    if cause.column is not None:
-        return columns.describe(i, cause.column)
-    value, typical = row[cause.inputs].mean(), usual[cause.inputs].mean()
+def _phrase(function: MetaFeature, value: float, typical: float) -> str:
     if value > 1.1 * typical > 0:
-        return f"{_in_words(cause.function)} ({plain(value / typical, 2)} times the usual value)"
-    return f"{_in_words(cause.function)} ({plain(value, 3)}, usually about {plain(typical, 3)})"
+        return f"{_in_words(function)} ({plain(value / typical, 2)} times the usual value)"
+    return f"{_in_words(function)} ({plain(value, 3)}, usually about {plain(typical, 3)})"
 
 
-def _because(phrases: list[str], is_enough: bool) -> str:
-    if not phrases:
-        return ". It has many small causes."
-    if not is_enough:
-        return f". It has many causes. The largest: {'; '.join(phrases)}."
-    return f". {'Cause' if len(phrases) == 1 else 'Causes'}: {'; '.join(phrases)}."
-
-
-def _opinions(challengers: np.ndarray, query: int) -> str:
-    if not challengers.size:
-        return ""
-    predictions = challengers[query]
-    return f" Other models predict {plain(predictions.min())} to {plain(predictions.max())}."
-
-
-def _cells(title: str, columns: Columns, query: int, named: list[int]) -> str:
-    """Make a sentence that lists some of a query's cells, or nothing if there are none."""
-    listed = [columns.describe(query, column) for column in named[:MAX_COLUMNS]]
-    if len(named) > MAX_COLUMNS:
-        listed.append(f"and {len(named) - MAX_COLUMNS} more")
-    return f" {title}: {'; '.join(listed)}." if listed else ""
+def _listed(phrases: Sequence[str]) -> str:
+    more = [f"and {len(phrases) - 2 * MAX_NAMED} more"] * (len(phrases) > 2 * MAX_NAMED)
+    return "; ".join([*phrases[: 2 * MAX_NAMED], *more])
 
 
 def _in_words(function: MetaFeature) -> str:
@@ -229,10 +233,10 @@ def _unusual_meta_features(table: pd.DataFrame, rehearsed: pd.DataFrame) -> pd.D
 
 
 def _neighbours(found: Findings, training_index: pd.Index) -> pd.DataFrame:
-    near, k = found.near, found.near.distances.shape[1]
+    near, k = found.described.near, found.described.near.distances.shape[1]
     neighbours = {
         "query": found.verdicts.index.to_flat_index().repeat(k),
-        "row": training_index.to_flat_index().to_numpy()[found.neighbour_rows[:, :k].ravel()],
+        "row": training_index.to_flat_index().to_numpy()[found.described.neighbour_rows.ravel()],
         "distance": near.distances.ravel(),
         "weight": near.weights.ravel(),
         "target": near.targets.ravel(),
@@ -245,7 +249,7 @@ def _similar(
     known: Layout, queries: pd.DataFrame, found: Findings, rows: pd.Series
 ) -> pd.DataFrame:
     """Put each query above its neighbours, with the targets and the predictions first."""
-    near = found.near
+    near = found.described.near
     n, k = near.distances.shape
     labels = rows.to_numpy(dtype=object).reshape(n, k)
     index = pd.MultiIndex.from_arrays(
@@ -262,7 +266,7 @@ def _similar(
         return table
     cells = np.empty((n, k + 1, queries.shape[1]), dtype=object)
     cells[:, 0] = queries.to_numpy(dtype=object)
-    neighbours = known.rows.iloc[found.neighbour_rows[:, :k].ravel()]
+    neighbours = known.rows.iloc[found.described.neighbour_rows.ravel()]
     cells[:, 1:] = neighbours.to_numpy(dtype=object).reshape(n, k, -1)
     own = pd.DataFrame(cells.reshape(len(index), -1), index, known.rows.columns).infer_objects()
     return pd.concat([table, own], axis=1)

@@ -169,6 +169,12 @@ def meta_feature_table(near: Neighbourhood, functions: Sequence[MetaFeature] = S
     return pd.DataFrame(np.column_stack(blocks), columns=names)
 
 
+def sources(near: Neighbourhood, functions: Sequence[MetaFeature]) -> list[MetaFeature]:
+    """Give the function behind each column of `meta_feature_table`."""
+    widths = [meta_feature_table(near, [function]).shape[1] for function in functions]
+    return [each for each, width in zip(functions, widths, strict=True) for _ in range(width)]
+
+
 def name_of(function: MetaFeature) -> str:
     """Return the name under which a meta-feature's column appears."""
     if isinstance(function, partial):

@@ -1,5 +1,7 @@
 """Find each query's nearest rows, with ties broken the same way on every machine."""
 
+from typing import Any
+
 import numpy as np
 from scipy.spatial import KDTree
 from sklearn.neighbors import NearestNeighbors
@@ -25,6 +27,8 @@ class NeighbourSearch:
         How many neighbours to return.
     pairwise : callable, optional
         A distance to use in place of the Euclidean one.
+    among : ndarray of int, optional
+        The positions of the only points that may be neighbours.
 
     Examples
     --------
@@ -33,8 +37,11 @@ class NeighbourSearch:
     (array([[0.5, 1.5, 1.5]]), array([[2, 1, 3]]))
     """
 
-    def __init__(self, points: np.ndarray, k: int, pairwise: Pairwise | None = None) -> None:
-        self.rows = _without_spare_copies(points, k)
+    def __init__(
+        self, points: np.ndarray, k: int, pairwise: Pairwise | None = None, *, among: Any = None
+    ) -> None:
+        among = np.arange(len(points)) if among is None else among
+        self.rows = among[_without_spare_copies(points[among], k)]
         self.rows = self.rows[_near_ones_together(points[self.rows])]
         self.points, self.k, self.pairwise = points[self.rows], k, pairwise
         # SciPy's tree is the quickest search in few dimensions, and brute force in many.

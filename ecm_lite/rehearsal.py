@@ -57,7 +57,8 @@ class Learner:
         regressor = fit_copy(self.regressor, base.X, base.y, base.arguments)
         predictions = predict(regressor, base.X)
         distance = fit_distance(distance_for_table(self.distance, base), regressor, base.X)
-        search = NeighbourSearch(distance.points(base), self.most_neighbours, distance.pairwise)
+        points, originals = distance.points(base), np.flatnonzero(~base.is_copy)
+        search = NeighbourSearch(points, self.most_neighbours, distance.pairwise, among=originals)
         return TrainedModel(regressor, base.y, predictions, distance, search)
 
 
@@ -76,7 +77,8 @@ class Rehearsal:
     row, cut, splitter : ndarray of int
         Its position in the training set, its cut, and which splitter made that cut.
     is_ordinary : ndarray of bool
-        Whether that splitter shifts the rows the least. By default these are the random cuts.
+        Whether that splitter shifts the rows the least. By default these are the random cuts,
+        or the cuts that go forward in time if there are any.
     noise : float
         Errors that differ by less than this differ only by rounding.
     cuts : sequence of (base, validation)
@@ -107,13 +109,14 @@ def record_cuts(
     progress: bool = False,
 ) -> Rehearsal:
     """Fit on each cut's base, describe its validation rows, and pool the records."""
-    smallest_base = min(len(base) for base, _ in cuts)
+    smallest_base = min(np.count_nonzero(~rows.is_copy[base]) for base, _ in cuts)
     k = min(learner.most_neighbours, smallest_base)
 
     def run(base: np.ndarray, validation: np.ndarray) -> tuple[Neighbourhood, np.dtype]:
         with naming_the_cut(len(base)):
-            model = learner.fit(rows.take(base))
-            near, _ = model.describe(rows.take(validation), k)
+            known = rows.take(base)
+            model = learner.fit(known)
+            near, _ = model.describe(rows.take(validation).as_new_to(known), k)
         return near, model.predictions.dtype
 
     # Random draws go by position. A fixed order of the splitters gives the same draws, in
@@ -193,6 +196,7 @@ def rehearse(
     """
     X, cuts = checks.check_features(X), list(cuts)
     rows = Table.of(X, y=checks.check_target(y, len(X)), arguments=fit_params or {})
-    checks.check_cuts(cuts, rows.position, k)
+    checks.check_cuts(cuts, rows.position)
+    checks.check_bases(cuts, rows.is_copy, k)
     made_by = [0] * len(cuts) if made_by is None else made_by
     return record_cuts(Learner(regressor, distance, k), rows, cuts, made_by, n_jobs, progress)

@@ -20,7 +20,7 @@ from sklearn.preprocessing import StandardScaler
 from ecm_lite.assessor import DECIMALS, TRUSTED_SHARE
 from ecm_lite.inputs.seeding import seeded
 from ecm_lite.labels import label_errors
-from ecm_lite.meta_features import MetaFeature, Neighbourhood, meta_feature_table, original_features
+from ecm_lite.meta_features import MetaFeature, Neighbourhood, original_features, sources
 from ecm_lite.rehearsal import Rehearsal
 
 DENSE_RECORDS = 2000  # with this many ordinary records, trees can find where the errors are
@@ -93,9 +93,7 @@ class RiskAssessor:
         return label_errors(quartile, thresholds), risk
 
     def _members(self, records: Rehearsal) -> list[Member]:
-        source = []  # the function behind each column of the table
-        for function in self.functions:
-            source += [function] * meta_feature_table(records.near, [function]).shape[1]
+        source = sources(records.near, self.functions)
         every_record = np.ones(len(records.row), dtype=bool)
         models = [(self.regressor, np.arange(len(source)), every_record)]
 

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from sklearn.model_selection import BaseCrossValidator
 
-from ecm_lite.inputs.checks import check_cuts, number_groups
+from ecm_lite.inputs.checks import check_bases, check_cuts, number_groups
+from ecm_lite.inputs.leaks import times_of
 from ecm_lite.inputs.settings import check_counts
 from ecm_lite.inputs.table import Table
 
@@ -15,7 +16,7 @@ Cut = tuple[np.ndarray, np.ndarray]  # the positions of the base, and of the val
 
 
 def default_splitters(seed: int = 0) -> list[Any]:
-    """Make the talk's two splitters: 18 random cuts, and 10 projection cuts."""
+    """Make the talk's two splitters, of 18 random cuts and 10 projection cuts."""
     return [RandomSplitter(random_state=seed), ProjectionSplitter()]
 
 
@@ -35,8 +36,17 @@ def draw_cuts(splitters: Sequence[Any], rows: Table, k: int = 5) -> tuple[list[C
         for cut in splitter.split(X, rows.y, rows.groups):
             cuts.append(cut)
             made_by.append(number)
-    check_cuts(cuts, number_groups(rows.groups, len(rows)), k)
-    return cuts, made_by
+    check_cuts(cuts, number_groups(rows.groups, len(rows)))
+    cuts = [_without_leaks(cut, rows) for cut in cuts]
+    check_bases(cuts, rows.is_copy, k)
+    kept = [i for i, (_, validation) in enumerate(cuts) if len(validation)]
+    return [cuts[i] for i in kept], [made_by[i] for i in kept]
+
+
+def _without_leaks(cut: Cut, rows: Table) -> Cut:
+    """Keep a row only on the side of its first twin. Rehearse no copy: it would count twice."""
+    base, validation = (np.asarray(side)[np.isin(rows.twin[side], side)] for side in cut)
+    return base, validation[~rows.is_copy[validation]]
 
 
 def shift_of_splitter(rows: Table, cuts: Sequence[Cut], made_by: Sequence[int]) -> dict[int, float]:
@@ -45,8 +55,16 @@ def shift_of_splitter(rows: Table, cuts: Sequence[Cut], made_by: Sequence[int]) 
     for (base, validation), splitter in zip(cuts, made_by, strict=True):
         gap = rows.features[validation].mean(axis=0) - rows.features[base].mean(axis=0)
         standard_error = np.sqrt(1 / len(validation) + 1 / len(base))
-        shifts[splitter].append(np.linalg.norm(gap) / standard_error)
+        shift = np.linalg.norm(gap) / standard_error
+        # The real queries will come later too, so such a cut is no shift.
+        shifts[splitter].append(0 if is_forward((base, validation), rows) else shift)
     return {splitter: float(np.mean(each)) for splitter, each in shifts.items()}
+
+
+def is_forward(cut: Cut, rows: Table) -> bool:
+    """Say whether a cut predicts later rows from earlier ones."""
+    base, validation = cut
+    return rows.times is not None and rows.times[validation].min() >= rows.times[base].max()
 
 
 class BucketSplitter(BaseCrossValidator):
@@ -137,6 +155,38 @@ class ProjectionSplitter(BucketSplitter):
         """Count the cuts. Without X, give the most that there can be."""
         most = len(self.components) * self.n_buckets
         return most if X is None else len(list(self.split(X, y, groups)))
+
+
+class ForwardSplitter(BucketSplitter):
+    """Cuts that predict later rows from earlier ones. Rows that are not sorted by date get none.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> X = pd.DataFrame({"load": range(100)}, pd.date_range("2020-01-01", periods=100))
+    >>> [(len(base), len(validation)) for base, validation in ForwardSplitter().split(X)][:2]
+    [(40, 20), (50, 20)]
+    """
+
+    STARTS = (0.4, 0.5, 0.6, 0.7, 0.8, 0.9)  # the share of the rows in each base
+    HORIZON = 0.2  # and in the validation part after it
+
+    def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[Cut]:
+        """Yield each cut. No date is divided, and no group: it stands at the mean of its rows."""
+        times = times_of(X)
+        if times is None:
+            return
+        group_of_row = number_groups(groups, len(X))
+        times = (np.bincount(group_of_row, times) / np.bincount(group_of_row))[group_of_row]
+        share_before = (np.searchsorted(np.sort(times), times) + 0.5) / len(times)
+        for start in self.STARTS:
+            is_next = (start <= share_before) & (share_before < start + self.HORIZON)
+            if is_next.any():
+                yield np.flatnonzero(share_before < start), np.flatnonzero(is_next)
+
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        """Count the cuts. Without X, give the most that there can be."""
+        return len(self.STARTS) if X is None else len(list(self.split(X, y, groups)))
 
 
 def principal_scores(points: np.ndarray) -> np.ndarray:

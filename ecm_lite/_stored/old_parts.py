@@ -1,9 +1,10 @@
-"""The guard of formats 1 and 2, and the assessors of formats 1 to 3. They keep a model's levels.
+"""The guards and the assessors of formats 1 to 3. They keep a model's levels.
 
 A `retune` that changes the thresholds, or what the assessor sees, trains today's assessor.
 """
 
 from dataclasses import dataclass
+from types import SimpleNamespace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -11,26 +12,64 @@ import pandas as pd
 from sklearn.linear_model import LinearRegression
 
 from ecm_lite.assessor import cost_of_votes, predict_levels
-from ecm_lite.guard import Guard, Reason
+from ecm_lite.guard import MINOR_WEIGHT, Inspection
 from ecm_lite.inputs.encoding import Encoded
-from ecm_lite.inputs.noise import differ
+from ecm_lite.inputs.noise import ENOUGH_ROWS, ROUNDING
 from ecm_lite.labels import CAUTIONED, LEVELS, NOT_TRUSTED, TRUSTED, label_errors
 
 
-class OneViewGuard(Guard):
-    """Stop a query that is beyond the reach, or holds a value that training never showed."""
+class OneViewGuard(SimpleNamespace):
+    """Formats 1 and 2: stop a query beyond the reach, or with a value that training never had."""
 
-    def inspect(self, queries: Encoded, near: Any) -> tuple[np.ndarray, list[Reason]]:
-        is_new, was_constant = queries.support == 0, np.isinf(self.scale.spreads)
-        has_changed = was_constant & differ(queries.numbers, self.scale.centres)
-        is_new[:, self.scale.encoder.measured] |= has_changed
+    def inspect(self, queries: Encoded, near: Any) -> Inspection:
+        is_new = (queries.support == 0) | _changed_constants(self.scale, queries)
         excess = self.remoteness.of(self.scale.transform(queries)) - self.reach
-        excess = np.where(is_new.any(axis=1), np.maximum(excess, 1), excess)
-        reasons: list[Reason] = [None] * len(excess)
-        for i in np.flatnonzero(excess > 0):
-            columns = np.flatnonzero(is_new[i]).tolist()
-            reasons[i] = "rare" if columns else "distance", columns
-        return excess, reasons
+        return Inspection.of({"value": 2 * is_new, "distance": 1 + excess[:, None]}, is_new)
+
+
+class FiveViewGuard(SimpleNamespace):
+    """Format 3: stop a query with rare cells, a far value, a broken relation or a far row."""
+
+    def inspect(self, queries: Encoded, near: Any) -> Inspection:
+        is_text = np.isin(range(queries.support.shape[1]), self.scale.encoder.text)
+        is_rare = queries.support < ENOUGH_ROWS
+        kinds = [_changed_constants(self.scale, queries), is_rare & ~is_text, is_rare & is_text]
+        rare = np.sum(kinds, axis=2).T / (self.allowed + 0.5)
+        residuals = self.scale.unexplained(queries.numbers, self.relations)
+        ratios = {
+            "value": np.c_[rare, 2 * ((queries.support == 0) & is_text)],
+            "column": _gap_ratios(self.columns, queries.numbers),
+            "relation": _gap_ratios(self.residuals, residuals),
+            "distance": self.remoteness.of(self.scale.points(queries))[:, None] / self.reach,
+            "weighted": near.distances[:, [1]] / self.weighted_reach,
+        }
+        at_fault = np.any(kinds, axis=0) & (ratios["value"] > 1).any(axis=1, keepdims=True)
+        partners = (ratios["relation"] > 1) @ (np.abs(self.relations) > MINOR_WEIGHT)
+        at_fault[:, ~is_text] |= (ratios["column"] > 1) | partners
+        return Inspection.of(ratios, at_fault)
+
+
+def _changed_constants(scale: Any, queries: Encoded) -> np.ndarray:
+    numbers, centres = queries.numbers, scale.centres
+    with np.errstate(over="ignore"):
+        is_same = (numbers.astype("f4") == centres) | (numbers == centres.astype("f4"))
+    differs = ~is_same & (np.abs(numbers - centres) > ROUNDING * np.abs(centres))
+    changed = np.zeros(queries.support.shape, dtype=bool)
+    changed[:, scale.encoder.measured] = np.isinf(scale.spreads) & differs
+    return changed
+
+
+def _gap_ratios(view: Any, numbers: np.ndarray) -> np.ndarray:
+    ratios, nth = np.zeros(numbers.shape), ENOUGH_ROWS
+    for column, (values, asked) in enumerate(zip(view.values, numbers.T, strict=True)):
+        padded = np.pad(values, nth, constant_values=(-np.inf, np.inf))
+        around = np.searchsorted(values, asked)[:, None] + np.arange(2 * nth)
+        gaps = np.sort(np.abs(padded[around] - asked[:, None]))[:, min(nth, len(values)) - 1]
+        at_end = np.select(
+            [asked < values[0], asked > values[-1]], view.end_limits[:, column], np.inf
+        )
+        ratios[:, column] = np.nan_to_num(gaps) / np.minimum(at_end, view.limits[column])
+    return ratios
 
 
 @dataclass

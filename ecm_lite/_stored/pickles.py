@@ -14,9 +14,15 @@ import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
-from ecm_lite._stored.old_parts import AsArray, OneViewGuard, StoredClassifier, StoredRegressor
+from ecm_lite._stored.old_parts import (
+    AsArray,
+    FiveViewGuard,
+    OneViewGuard,
+    StoredClassifier,
+    StoredRegressor,
+)
 from ecm_lite.challengers import ChallengedModel, Challengers
-from ecm_lite.guard import GuardScale, Remoteness
+from ecm_lite.guard import Guard, GuardScale, Remoteness
 from ecm_lite.inputs.encoding import Encoder
 from ecm_lite.inputs.layout import Layout
 from ecm_lite.inputs.noise import rounding_noise
@@ -43,6 +49,7 @@ ALIASES: dict[str, dict[str, Any]] = {
     "distances": {"_AsArray": AsArray, "Standardiser": Standardiser},
     "encoding": {"Standardiser": SimpleNamespace},
     "estimator": {"_train_assessor": None},
+    "guard": {"ColumnView": SimpleNamespace},
     "inputs.checks": {"Layout": SimpleNamespace},
     "inputs.cuts": {"ProjectionSplitter": ProjectionSplitter, "RandomSplitter": RandomSplitter},
     "inputs.encoding": {"Standardiser": SimpleNamespace},
@@ -122,9 +129,7 @@ def _from_2_to_3(state: State) -> None:
         challengers=old.challengers if old.challengers.regressors else None,
     )
     remoteness = _made(Remoteness, search=old.plain_search)
-    state["_guard"] = _made(
-        OneViewGuard, scale=guard_scale, remoteness=remoteness, reach=state["reach_"]
-    )
+    state["_guard"] = OneViewGuard(scale=guard_scale, remoteness=remoteness, reach=state["reach_"])
     state["_rows"] = None  # these formats did not keep the user's own cells
 
 
@@ -150,8 +155,11 @@ def _scales(old: Any) -> tuple[Standardiser, GuardScale]:
 def _from_3_to_4(state: State) -> None:
     model = dict(vars(state.pop("_model")))
     names, index, cells = state.pop("_columns"), state.pop("_index"), state.pop("_rows")
-    state["layout_"] = Layout(names, index, cells, model.pop("standardiser"))
-    state["guard_"] = state.pop("_guard")
+    state["layout_"] = Layout(names, index, cells, _with_no_roles(model.pop("standardiser")))
+    guard = state.pop("_guard")
+    kind = FiveViewGuard if isinstance(guard, Guard) else OneViewGuard
+    state["guard_"] = kind(**vars(guard) | {"scale": _with_no_roles(guard.scale)})
+    state["_jitter"], state["_notes"] = 0 if state["prefit"] else None, []
     challengers = model.pop("challengers")
     trained = TrainedModel(**model)
     if challengers:
@@ -177,6 +185,13 @@ def _from_3_to_4(state: State) -> None:
     )
     state["_trained_as"] = state["assessor"]
     state.pop("_train_assessor", None)
+
+
+def _with_no_roles(scale: Any) -> Any:
+    """These formats measured ids, dates and codes for missing like any other value."""
+    scale = copy(scale)
+    scale.encoder = _made(Encoder, **vars(scale.encoder), ids=[], horizons={}, missing={})
+    return scale
 
 
 def _assessor(old: Any, table: pd.DataFrame, records: Rehearsal) -> Any:

@@ -11,7 +11,7 @@ from sklearn.preprocessing import OneHotEncoder
 from ecm_lite.auditing import HELP, TOO_FEW, audit
 from ecm_lite.course.toys import small_forest
 from ecm_lite.datasets import SHIPPED
-from ecm_lite.inputs.traps import looks_like_id
+from ecm_lite.inputs.roles import is_id
 from ecm_lite.labels import as_names, error_thresholds, label_errors
 
 FLATS = SHIPPED / "data" / "flats.csv"
@@ -33,7 +33,7 @@ def find_leaks(X: pd.DataFrame, y: pd.Series) -> list[str]:
         n_values, is_number = column.nunique(), column.dtype.kind in "iuf"
         if not is_number and column.astype(str).str.match(DATE).mean() > 0.5:
             notes.append(f"{name!r} looks like dates. Turn it into numbers, or leave it out.")
-        elif looks_like_id(column, is_text=not is_number):
+        elif is_id(column, y.to_numpy()):
             ids.append(name)
             notes.append(f"{name!r} differs in most rows. If it is an id, leave it out.")
         elif not is_number and n_values >= 15:
@@ -86,4 +86,4 @@ def with_reasons(ecm: Any, X: pd.DataFrame) -> pd.DataFrame:
         return pd.DataFrame(
             {"prediction": [], "level": as_names([]), "risk": [], "reason": []}, X.index
         )
-    return ecm.assess(X).assign(reason=ecm.explain(X).sentence.split("\n"))
+    return ecm.assess(X).assign(reason=ecm.explain(X).reasons)

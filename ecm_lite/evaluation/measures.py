@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ecm_lite.inputs.traps import warn_if_reordered
+from ecm_lite.inputs.checks import check_order
 
 
 def by_level(assessed: pd.DataFrame, y: Any) -> pd.DataFrame:
@@ -34,7 +34,7 @@ def by_level(assessed: pd.DataFrame, y: Any) -> pd.DataFrame:
     Cautioned       0    0.0  NaN
     Not trusted     1    0.5  9.0
     """
-    warn_if_reordered(assessed, y)
+    check_order(assessed, y)
     squared = (assessed["prediction"] - np.ravel(y)) ** 2
     table = squared.groupby(assessed["level"].array, observed=False).agg(rows="size", mse="mean")
     table.insert(1, "share", table["rows"] / len(assessed))

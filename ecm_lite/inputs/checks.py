@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_array, column_or_1d
 from threadpoolctl import ThreadpoolController
 
 from ecm_lite.inputs.encoding import as_pandas
+from ecm_lite.inputs.roles import missing_codes
 
 MIN_ROWS = 10
 thread_pools = cache(ThreadpoolController)  # finding them is slow, so it is done once
@@ -33,22 +34,27 @@ def check_features(X: Any) -> Any:
     objects = table.loc[:, table.dtypes == np.dtype(object)]
     if not objects.map(is_scalar).all(axis=None):
         raise TypeError("Each cell of the X argument must be one string or number, not a list.")
-    if (infinite := table.isin([np.inf, -np.inf]).any()).any():
+    return X
+
+
+def check_finite(X: Any) -> None:
+    """Refuse infinity, from which nothing can be learnt or predicted."""
+    if (infinite := as_pandas(X).isin([np.inf, -np.inf]).any()).any():
         raise ValueError(
             f"X holds infinity in the columns {list(infinite.index[infinite])}. "
             "Correct those cells, or replace them with NaN."
         )
-    return X
 
 
-def check_columns(given: list[Any] | None, fitted: list[Any] | None) -> None:
-    """Refuse queries whose named columns are not those of the training rows."""
-    if not given or not fitted or given == fitted:
+def check_order(table: Any, y: Any, name: str = "y") -> None:
+    """Refuse values with the table's index labels in another order: they pair in two ways."""
+    if not isinstance(table, pd.DataFrame) or not isinstance(y, pd.Series | pd.DataFrame):
         return
-    missing = [column for column in fitted if column not in given]
-    extra = [column for column in given if column not in fitted]
-    fault = f"missing {missing}, unexpected {extra}" if missing or extra else "in another order"
-    raise ValueError(f"The columns of X differ from those at fit: {fault}. Pass X[{fitted}].")
+    if not table.index.equals(y.index) and set(table.index) == set(y.index):
+        raise ValueError(
+            f"{name} has the table's index labels in another order. To pair them by label, pass "
+            f"{name}.loc[table.index]. To pair them by position, pass {name}.to_numpy()."
+        )
 
 
 def check_target(y: Any, n_rows: int, least: int = 1) -> np.ndarray:
@@ -70,6 +76,11 @@ def check_target(y: Any, n_rows: int, least: int = 1) -> np.ndarray:
         raise ValueError(f"X has {n_rows} rows but y has {len(y)}. Pass one target for each row.")
     if n_rows < least:
         raise ValueError(f"An ECM needs at least {least} rows, but got n_samples={n_rows}.")
+    if codes := [code for code in missing_codes(y) if code < 0]:
+        raise ValueError(
+            f"y is {codes[0]:g} in {np.sum(y == codes[0])} rows, far below its other values. That "
+            "is a code for a missing target. Drop those rows from X and y."
+        )
     return y.copy()
 
 
@@ -85,8 +96,8 @@ def number_groups(groups: Any, n_rows: int) -> np.ndarray:
     return numbers
 
 
-def check_cuts(cuts: Sequence[Any], group_of_row: np.ndarray, k: int) -> None:
-    """Refuse cuts that put a row or a group on both sides, or leave fewer than k neighbours."""
+def check_cuts(cuts: Sequence[Any], group_of_row: np.ndarray) -> None:
+    """Refuse cuts that are malformed, or put a row or a group on both sides."""
     if not cuts:
         raise ValueError("The splitter made no cuts. Leave splitter=None to use the default.")
     for cut in cuts:
@@ -102,10 +113,15 @@ def check_cuts(cuts: Sequence[Any], group_of_row: np.ndarray, k: int) -> None:
                 "The splitter put a row or a group on both sides of a cut. "
                 "Use a splitter that keeps them apart, such as GroupKFold or the default."
             )
-    if (smallest := min(len(base) for base, _ in cuts)) < k:
+
+
+def check_bases(cuts: Sequence[Any], is_copy: np.ndarray, k: int) -> None:
+    """Refuse cuts that leave fewer than k neighbours."""
+    n_rows = np.count_nonzero(~is_copy)
+    if (smallest := min(np.count_nonzero(~is_copy[base]) for base, _ in cuts)) < k:
         raise ValueError(
-            f"n_neighbors={k}, but the smallest base has only {smallest} rows. Lower n_neighbors, "
-            f"or bring at least {np.ceil(len(group_of_row) * k / max(smallest, 1)):.0f} rows."
+            f"n_neighbors={k}, but the smallest base has only {smallest} different rows. Lower "
+            f"n_neighbors, or bring at least {np.ceil(n_rows * k / max(smallest, 1)):.0f} rows."
         )
 
 

@@ -1,34 +1,63 @@
 """Turn any table into numbers. The regressor never sees them."""
 
-from datetime import date
-from numbers import Number
 from typing import Any, NamedTuple
 
 import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_numeric_dtype, is_object_dtype
 
-MAX_CATEGORIES = 30  # the rarer ones share a column, so that an id cannot build an n x n array
+from ecm_lite.inputs.roles import as_dates, is_date, is_id, is_measured, missing_codes
+
+MAX_CATEGORIES = 30  # the rarer ones share a column, so that the array stays narrow
 
 
 class Encoded(NamedTuple):
     """Some rows of a table, as arrays."""
 
     numbers: np.ndarray  # the columns of numbers and dates, with NaN for a blank
-    flags: np.ndarray  # 0 or 1: for each of those that had blanks, and then for each category
+    codes: np.ndarray  # the columns of text, with a number for each category, or NaN for a blank
+    flags: np.ndarray  # 0 or 1: for each of the numbers that had blanks, and for each category
     support: np.ndarray  # how many training rows had each cell's category, or its blank
 
 
 class Encoder:
-    """Learn from the training rows X which columns are text, and which have blanks."""
+    """Learn from the training rows what each column holds.
 
-    def __init__(self, X: Any) -> None:
-        table = as_pandas(X).infer_objects()
-        table = table.set_axis(range(table.shape[1]), axis="columns")
-        self.measured = [column for column in table if _is_measured(table[column])]
-        self.text = [column for column in table if column not in self.measured]
-        self.categories = {each: _as_text(table[each]).value_counts() for each in self.text}
+    Attributes
+    ----------
+    measured, text : list of int
+        The positions of the columns of numbers and dates, and of the others.
+    ids : list of int
+        Those that only name the rows. They are encoded as constants.
+    horizons : dict
+        For each column of dates, a date as far beyond the last as a rehearsal can look. Every
+        later date is encoded as that one, or in time every query would be far from all rows.
+    missing : dict
+        For each column, the numbers that are codes for a blank.
+    """
+
+    def __init__(self, X: Any, y: np.ndarray | None = None) -> None:
+        table = as_pandas(X).infer_objects().reset_index(drop=True)
+        columns = [table.iloc[:, column] for column in range(table.shape[1])]
+        self.measured = [i for i, cells in enumerate(columns) if is_measured(cells)]
+        self.text = [i for i in range(len(columns)) if i not in self.measured]
+
+        distinct = np.flatnonzero(~table.duplicated())  # a copy of a row repeats its id
+        targets = None if y is None else y[distinct]
+        self.ids = [i for i, cells in enumerate(columns) if is_id(cells[distinct], targets)]
+        if len(self.ids) == len(columns):  # then nothing else could describe a row
+            self.ids = [i for i in self.ids if i in self.text]
+
+        self.horizons: dict[int, float] = {}
+        self.missing: dict[int, list[float]] = {}
+        for column in self.measured:
+            numbers = as_numbers(columns[column])
+            if is_date(columns[column]):
+                before, last = np.nanquantile(numbers, [0.8, 1])
+                self.horizons[column] = last + (last - before)
+            elif codes := missing_codes(numbers):
+                self.missing[column] = codes
+        self.categories = {each: self._words(table, each).value_counts() for each in self.text}
         is_blank = np.isnan(self._numbers(table))
         self.n_blanks, self.all_blank = is_blank.sum(axis=0), is_blank.all(axis=0)
 
@@ -40,31 +69,48 @@ class Encoder:
         numbers[is_blank & self.all_blank] = 0  # so that every column has a mean
         flags, support = [is_blank[:, self.n_blanks > 0]], np.empty(table.shape)
         support[:, self.measured] = np.where(is_blank, self.n_blanks, np.inf)
-        for column, counts in self.categories.items():
-            codes = counts.index.get_indexer(_as_text(table.iloc[:, column]))
+        codes = np.empty((len(table), len(self.text)))
+        for position, (column, counts) in enumerate(self.categories.items()):
+            words = self._words(table, column)
+            found = counts.index.get_indexer(words)  # -1 for a new category
             width = min(len(counts), MAX_CATEGORIES)
-            flags.append(np.minimum(codes, width - 1)[:, None] == np.arange(width))
-            support[:, column] = np.where(codes < 0, 0, counts.to_numpy()[codes])
-        return Encoded(numbers, np.hstack(flags), support)
-
-    def origins(self) -> np.ndarray:
-        """Give the table's column that each of the numbers, and then each flag, comes from."""
-        with_blanks = np.array(self.measured, dtype=int)[self.n_blanks > 0]
-        widths = [min(len(counts), MAX_CATEGORIES) for counts in self.categories.values()]
-        return np.r_[self.measured, with_blanks, np.repeat(self.text, widths)].astype(int)
+            flags.append(np.minimum(found, width - 1)[:, None] == np.arange(width))
+            support[:, column] = np.where(found < 0, 0, counts.to_numpy()[found])
+            codes[:, position] = np.where(words == "", np.nan, found + 1)
+        return Encoded(numbers, codes, np.hstack(flags), support)
 
     def _numbers(self, table: pd.DataFrame) -> np.ndarray:
         if all(dtype.kind in "iuf" for dtype in table.dtypes) and not self.text:
-            return np.array(table.to_numpy(dtype=float, na_value=np.nan), order="C")  # for speed
-        numbers = np.empty((len(table), len(self.measured)))
-        for position, column in enumerate(self.measured):
-            values = table.iloc[:, column].infer_objects()
-            if values.dtype.kind == "M" or _holds_only(values, date):
-                values = pd.to_datetime(values, utc=True) - pd.Timestamp(0, tz="UTC")
-            if values.dtype.kind == "m":
-                values = values.dt.total_seconds()
-            numbers[:, position] = values.to_numpy(dtype=float, na_value=np.nan)
+            numbers = np.array(table.to_numpy(dtype=float, na_value=np.nan), order="C")  # for speed
+        else:
+            numbers = np.empty((len(table), len(self.measured)))
+            for position, column in enumerate(self.measured):
+                numbers[:, position] = as_numbers(table.iloc[:, column])
+        for values, column in zip(numbers.T, self.measured, strict=True):
+            if column in self.ids:
+                values[:] = 0
+            elif column in self.horizons:
+                values[values > self.horizons[column]] = self.horizons[column]
+            elif column in self.missing:
+                values[np.isin(values, self.missing[column])] = np.nan
         return numbers
+
+    def _words(self, table: pd.DataFrame, column: int) -> pd.Series:
+        """Spell every kind of blank alike, so that "missing" is one category."""
+        cells = table.iloc[:, column]
+        if column in self.ids:
+            return pd.Series("id", cells.index, dtype=object)
+        return cells.astype(object).where(cells.notna(), "")
+
+
+def as_numbers(cells: pd.Series) -> np.ndarray:
+    """Give a measured column as floats. Dates and lengths of time become seconds."""
+    cells = cells.infer_objects()
+    if is_date(cells):
+        cells = as_dates(cells) - pd.Timestamp(0, tz="UTC")
+    if cells.dtype.kind == "m":
+        cells = cells.dt.total_seconds()
+    return cells.to_numpy(dtype=float, na_value=np.nan)
 
 
 def as_pandas(X: Any) -> pd.DataFrame:
@@ -73,19 +119,3 @@ def as_pandas(X: Any) -> pd.DataFrame:
         return pd.DataFrame(X)
     frame = nw.from_native(X, eager_only=True)
     return pd.DataFrame({column.name: column.to_numpy() for column in frame.iter_columns()})
-
-
-def _is_measured(values: pd.Series) -> bool:
-    is_typed = is_numeric_dtype(values) or values.dtype.kind in "mM"
-    return is_typed or _holds_only(values, Number) or _holds_only(values, date)
-
-
-def _holds_only(values: pd.Series, kind: type) -> bool:
-    """Recognise Python objects of one kind, such as the Decimals that a database returns."""
-    known = values.dropna() if is_object_dtype(values) else ()
-    return len(known) > 0 and all(isinstance(cell, kind) for cell in known)
-
-
-def _as_text(values: pd.Series) -> pd.Series:
-    """Spell every kind of blank alike, so that "missing" is one category."""
-    return values.astype(object).where(values.notna(), "")

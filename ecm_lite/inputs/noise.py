@@ -30,10 +30,3 @@ def rounding_noise(y: np.ndarray, prediction_type: Any) -> float:
     size = abs(float(np.median(y)))
     spread = usual_spread(y) if np.ptp(y) > 0 else size
     return step * size + max(step**0.75, 1e-9) * spread
-
-
-def differ(numbers: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """Compare numbers, either of which may have been rounded, or stored in single precision."""
-    with np.errstate(over="ignore"):
-        same = (numbers.astype("f4") == others) | (numbers == others.astype("f4"))
-    return ~same & (np.abs(numbers - others) > ROUNDING * np.abs(others))

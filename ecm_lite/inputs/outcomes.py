@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ecm_lite.inputs.traps import warn_if_reordered
+from ecm_lite.inputs.checks import check_order
 
 
 def answers(assessed: Any, levels: tuple[str, ...], needs_risk: bool = True) -> pd.DataFrame:
@@ -60,7 +60,7 @@ def one_for_each_row(name: str, values: Any, assessed: Any) -> pd.Series:
         if values not in table:
             raise ValueError(f"The table has no column {values!r}. Pass {name}=X[{values!r}].")
         values = table[values]
-    warn_if_reordered(table, values, name)
+    check_order(table, values, name)
     if np.shape(values) not in [(len(table),), (len(table), 1)]:
         raise ValueError(
             f"{name} has shape {np.shape(values)}, but the table has {len(table)} rows. "

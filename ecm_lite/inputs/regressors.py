@@ -2,18 +2,23 @@
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any, Self
 
+import narwhals.stable.v2 as nw
 import numpy as np
+import pandas as pd
 from pandas.api.types import is_scalar
-from sklearn.base import clone, is_classifier
+from sklearn.base import is_classifier
 from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
+from sklearn.utils.validation import check_is_fitted
 
+from ecm_lite.inputs.checks import columns_of
 from ecm_lite.inputs.encoding import as_pandas
+from ecm_lite.inputs.seeding import fresh_copy
 
 USE_PREFIT = (
     "To keep a trained model, pass prefit=True, and fit the ECM on rows that are new to it."
@@ -23,7 +28,7 @@ USE_PREFIT = (
 def fit_copy(regressor: Any, X: Any, y: np.ndarray, arguments: dict[str, Any]) -> Any:
     """Fit a fresh copy of a regressor. It gets copies of the rows, as some steps work in place."""
     with _suggesting_an_encoder(X):
-        return clone(regressor).fit(deepcopy(X), y.copy(), **arguments)
+        return fresh_copy(regressor).fit(deepcopy(X), y.copy(), **arguments)
 
 
 def predict(regressor: Any, X: Any) -> np.ndarray:
@@ -76,19 +81,45 @@ class Prefit:
 
     def predict(self, X: Any) -> Any:
         """Ask the model. An XGBoost Booster takes a table only under another method's name."""
-        self._check_order(X)
         try:
             return getattr(self.regressor_, "inplace_predict", self.regressor_.predict)(X)
         except NotFittedError as error:
             error.args = (f"{error}\nprefit=True needs a trained model. Fit it, or drop prefit.",)
             raise
 
-    def _check_order(self, X: Any) -> None:
-        """A LightGBM Booster takes columns by position, whatever their names."""
-        known: list[str] = getattr(self.regressor_, "feature_name", list)()
-        given = [str(name).replace(" ", "_") for name in getattr(X, "columns", known)]
-        if given != known and sorted(given) == sorted(known):
-            raise ValueError(f"The model takes its columns in the order {known}. Reorder X.")
+
+def in_the_models_columns(model: Any, X: Any) -> Any:
+    """Give a trained model the columns that it names, in its order. Some would go by position."""
+    attributes = ["feature_names_in_", "feature_names_", "feature_names", "feature_name"]
+    names = next((getattr(model, each) for each in attributes if hasattr(model, each)), None)
+    wanted = names() if callable(names) else names
+    given = {_spelt(name): name for name in columns_of(X) or []}
+    if wanted is None or not any(_spelt(name) in given for name in wanted):
+        return X  # one of them has no names of its own
+    if missing := [name for name in wanted if _spelt(name) not in given]:
+        raise ValueError(f"The model was trained with the columns {missing}. Add them to X.")
+    kept = [given[_spelt(name)] for name in wanted]
+    return X[kept] if isinstance(X, pd.DataFrame) else nw.from_native(X).select(kept).to_native()
+
+
+def _spelt(name: Any) -> str:
+    return str(name).replace(" ", "_")  # as LightGBM stores it
+
+
+def check_not_trained(regressor: Any, X: Any, y: np.ndarray, arguments: dict[str, Any]) -> None:
+    """Refuse a trained regressor if fitting it again on these rows would give another model."""
+    try:
+        check_is_fitted(regressor)
+    except (NotFittedError, TypeError):
+        return
+    again = predict(fit_copy(regressor, X, y, arguments), X)
+    with suppress(Exception):  # it was trained on other columns
+        if np.allclose(predict(regressor, X), again, rtol=0, atol=1e-6 * again.std()):
+            return
+    raise ValueError(
+        "The regressor is already trained, and fitting it again gives another model. "
+        f"{USE_PREFIT} To fit it again on these rows, pass sklearn.clone(regressor)."
+    )
 
 
 def check_regressor(estimator: Any, prefit: bool = False) -> None:
@@ -130,10 +161,10 @@ def naming_the_cut(base_size: int) -> Iterator[None]:
         yield
     except Exception as error:
         if not isinstance(error, DistanceError):
-            error.args = (
-                f"{error}\nThe regressor failed in a rehearsal, where it is fitted on {base_size} "
-                "of the rows. If it needs more, bring more rows or pass another splitter.",
-            )
+            note = f"The regressor failed in a rehearsal, where it is fitted on {base_size} rows."
+            if re.search(r"\bn_samples|number of samples|n_neighbors|n_splits", str(error)):
+                note += " Bring more rows, or pass a splitter with larger bases."
+            error.args = (f"{error}\n{note}",)
         raise
 
 

@@ -12,7 +12,7 @@ from ecm_lite.recommendation.gaussian_process import expected_gap
 from ecm_lite.recommendation.noisy_process import NoisyProcess, Unskew
 from ecm_lite.recommendation.tree_spread import TreeSpread
 from ecm_lite.risk_assessor import error_forecast, predicted_value
-from ecm_lite.splitters import ProjectionSplitter, RandomSplitter
+from ecm_lite.splitters import ForwardSplitter, ProjectionSplitter, RandomSplitter
 
 
 @error_forecast
@@ -106,7 +106,11 @@ def recommended(
         "assessor": ExtraTreesRegressor(n_estimators=30, min_samples_leaf=10, max_features=0.33),
         "meta_feature_functions": RECOMMENDED,
         "challengers": quick_challengers(),
-        "splitter": [RandomSplitter((4,), random_state=None), ProjectionSplitter((1,), 3)],
+        "splitter": [
+            RandomSplitter((4,), random_state=None),
+            ProjectionSplitter((1,), 3),
+            ForwardSplitter(),
+        ],
     }
     settings = ours | settings
     return EmpiricalConfidenceRegressor(estimator, random_state=random_state, **settings)

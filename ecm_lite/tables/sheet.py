@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ecm_lite.inputs.traps import missing_code_notes
 from ecm_lite.tables import columns as c
 from ecm_lite.tables.layout import check_size, find_header, same_name
 from ecm_lite.tables.text import SPACES, TextFile
@@ -191,8 +190,6 @@ class Sheet:
         if (y := table[name]).dtype.kind not in "if":
             odd = self._column(name, has_target).odd()
             raise ValueError(f"The target {name!r} must be numbers, but {odd}. Correct that row.")
-        for note in missing_code_notes(table):
-            warnings.warn(note, stacklevel=2)
         adds_up = len(y) > 3 and y.iloc[-1] and np.isclose(y.iloc[-1], y.iloc[:-1].sum(), 1e-4, 0)
         if adds_up or re.fullmatch(_TOTAL, str(table.iat[-1, 0])):
             warnings.warn(f"Row {y.index[-1]} looks like a total. If so, delete it.", stacklevel=2)

@@ -13,6 +13,7 @@ from ecm_lite.course.lesson01 import BEAM, LIMITS, QUERIES
 from ecm_lite.course.machinery import drawing as d
 from ecm_lite.course.sandbox.curves import CURVES
 from ecm_lite.guard import apply_guard
+from ecm_lite.inputs.table import Table
 from ecm_lite.method import Description
 
 FINE = np.linspace(*LIMITS["xlim"], 400)
@@ -33,9 +34,9 @@ Survey = tuple[Description, np.ndarray]  # with each query's excess, from the gu
 
 def survey(ecm: EmpiricalConfidenceRegressor, query: float) -> Survey:
     """Find all that the cut-offs do not change: along the curve, and last at the query."""
-    queries, _ = ecm.layout_.read(np.vstack([QUERIES, [query]]))
+    queries = Table.of(np.vstack([QUERIES, [query]]), ecm.layout_.standardiser)
     described = ecm.method_.describe(queries)
-    excess, _ = ecm.guard_.inspect(queries.encoded, described.near)
+    excess = ecm.guard_.inspect(queries.encoded, described.near).excess
     return described, excess
 
 

@@ -1,0 +1,97 @@
+"""Recognise the columns and cells that are not measurements: dates, ids and codes for missing."""
+
+import re
+from datetime import date
+from numbers import Number
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_numeric_dtype, is_object_dtype
+
+MIN_ROWS = 20  # with fewer, any of these patterns may be chance
+ISO_DATE = r"\d{4}-\d\d-\d\d([ T][\d:.+Z-]+)?"
+ID_NAME = r"(?i:(\b|_)id)$|[a-z]I[dD]$"
+
+
+def is_measured(cells: pd.Series) -> bool:
+    """Say whether a column holds numbers, dates or lengths of time."""
+    is_typed = is_numeric_dtype(cells) or cells.dtype.kind == "m"
+    return is_typed or _holds_only(cells, Number) or is_date(cells)
+
+
+def is_date(cells: pd.Series) -> bool:
+    """Say whether a column holds dates, as objects or as text such as 2024-01-31."""
+    if cells.dtype.kind in "iufb":
+        return False
+    if cells.dtype.kind == "M" or _holds_only(cells, date):
+        return True
+    known = cells.dropna()
+    return len(known) > 0 and all(re.fullmatch(ISO_DATE, str(cell)) for cell in known)
+
+
+def _holds_only(cells: pd.Series, kind: type) -> bool:
+    """Recognise Python objects of one kind, such as the Decimals that a database returns."""
+    known = cells.dropna() if is_object_dtype(cells) else ()
+    return len(known) > 0 and all(isinstance(cell, kind) for cell in known)
+
+
+def as_dates(cells: pd.Series) -> pd.Series:
+    """Give dates in UTC, with a blank for each cell that is no date."""
+    return pd.to_datetime(cells, errors="coerce", utc=True, format="ISO8601")
+
+
+def is_id(cells: pd.Series, y: np.ndarray | None = None) -> bool:
+    """Say whether a column only names its rows: text that seldom recurs, or a serial number.
+
+    A serial number that the target follows, such as the number of a day, is a measurement.
+
+    Examples
+    --------
+    >>> serial = pd.Series(range(100))
+    >>> is_id(serial, np.random.default_rng(0).normal(size=100)), is_id(serial, serial**2)
+    (True, False)
+    """
+    n = cells.count()
+    if n < MIN_ROWS:
+        return False
+    if not is_measured(cells):
+        return not cells.duplicated(keep=False)[cells.notna()].mean() > 0.5
+    if cells.dtype.kind not in "iuf" or (cells % 1).any() or cells.nunique() < n:
+        return False
+    if re.search(ID_NAME, str(cells.name)):
+        return True
+    # Measurements in so narrow a range would have had several ties.
+    expected_ties = n**2 / 2 / (float(cells.max()) - float(cells.min()))
+    return bool(expected_ties > 5) and not _follows(y, cells)
+
+
+def _follows(y: np.ndarray | None, cells: pd.Series) -> bool:
+    """Say whether the targets, in the order of a column, have a trend or resemble the next one."""
+    if y is None:
+        return True
+    ranks = pd.Series(np.asarray(y)[np.argsort(cells.to_numpy(float, na_value=np.nan))]).rank()
+    with np.errstate(invalid="ignore"):
+        strength = max(abs(ranks.corr(ranks.index.to_series())), ranks.autocorr())
+    return bool(strength > 3 / np.sqrt(len(ranks)))
+
+
+def missing_codes(numbers: np.ndarray) -> list[float]:
+    """Find numbers such as -999: all nines, and far beyond the rest of their column.
+
+    Examples
+    --------
+    >>> missing_codes(np.r_[20:60, -999]), missing_codes(np.r_[200:900, 999])
+    ([-999.0], [])
+    """
+    known = numbers[~np.isnan(numbers)]
+    codes = []
+    for end in {known.min(initial=0), known.max(initial=0)}:
+        if not re.fullmatch(r"-?99+\.[09]", str(float(end))):
+            continue
+        rest = known[known != end]
+        if len(rest) < MIN_ROWS:
+            continue
+        is_only_negative = end < 0 <= rest.min()
+        if is_only_negative or np.abs(rest - end).min() > 2 * np.ptp(rest) > 0:
+            codes.append(float(end))
+    return codes
