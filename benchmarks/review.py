@@ -87,8 +87,19 @@ def trial(name: str, source: Any, seed: int) -> dict[str, Any]:
     n = int(BUDGET * len(errors))
     held = {k: errors[np.argsort(-risk)[:n]].sum() / errors.sum() for k, risk in risks.items()}
     is_stopped = stopped(ecm, X_test)
-    cured = becomes_trusted(ecm, X, X_test[is_stopped])
-    return {"table": name, "seed": seed, **held, "stopped": is_stopped.mean(), "n":len(cured), "cured": cured["cleared"].sum(), "passed": cured["passed"].sum(), "cited": cured["n_cited"].mean()}
+    cured = becomes_trusted(ecm, X, X_test[is_stopped | (np.arange(len(X_test)) == 0)]).query(
+        "stopped"
+    )
+    return {
+        "table": name,
+        "seed": seed,
+        **held,
+        "stopped": is_stopped.mean(),
+        "n": len(cured),
+        "cured": cured["cleared"].sum(),
+        "passed": cured["passed"].sum(),
+        "cited": cured["n_cited"].mean(),
+    }
 
 
 if __name__ == "__main__":

@@ -82,7 +82,7 @@ def explain_rows(cells: pd.DataFrame, judge: Judge) -> Explanation:
     """Explain each query, by the cells and the meta-features that drove its level."""
     found, method = judge(cells), judge.method
     verdicts, views, near = found.verdicts, found.guard.view, found.described.near
-    columns = Columns(cells, found.queries.encoded, judge.layout)
+    columns = Columns(cells, judge.layout)
     thresholds = method.thresholds_for(near)
     usual = method.meta_features[method.records.is_ordinary].median()
 
@@ -154,9 +154,9 @@ def _cells_behind(
         return (again.verdicts["level"] == "Trusted").to_numpy(), size
 
     causes, _ = find_causes(trial, allowed, at_fault & is_searched[:, None], MAX_NAMED)
-    return [
-        each or np.flatnonzero(row).tolist() for each, row in zip(causes, at_fault, strict=True)
-    ]
+    for i in np.flatnonzero(found.guard.excess > 0):
+        causes[i] = causes[i] or np.flatnonzero(at_fault[i]).tolist() or columns.unusual(i)[:1]
+    return causes
 
 
 def _meta_features_behind(

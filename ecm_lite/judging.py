@@ -9,7 +9,6 @@ import pandas as pd
 
 from ecm_lite.guard import Guard, Inspection, apply_guard
 from ecm_lite.inputs.layout import Layout
-from ecm_lite.inputs.table import Table
 from ecm_lite.labels import as_names
 from ecm_lite.method import Description, Method
 
@@ -17,8 +16,7 @@ from ecm_lite.method import Description, Method
 class Findings(NamedTuple):
     """All that was found out about some queries, on the way to their `verdicts`."""
 
-    queries: Table  # with a training row in place of each row that could not be judged
-    described: Description
+    described: Description  # with a training row in place of each row that could not be judged
     guard: Inspection
     verdicts: pd.DataFrame
 
@@ -79,7 +77,7 @@ class Judge:
             found = self.guard.inspect(queries.encoded, described.near)
         levels, risk = apply_guard(levels, risk, found.excess)
         columns = {"prediction": described.near.prediction, "level": as_names(levels), "risk": risk}
-        return Findings(queries, described, found, pd.DataFrame(columns, cells.index))
+        return Findings(described, found, pd.DataFrame(columns, cells.index))
 
 
 def _failing(attempt: Callable[[np.ndarray], Any], rows: np.ndarray) -> list[int]:

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ecm_lite.inputs.encoding import Encoded
 from ecm_lite.inputs.layout import Layout
 
 USUAL = 0.95  # the share of the training rows that a column's usual values cover
@@ -58,8 +57,6 @@ class Columns:
     ----------
     queries : DataFrame
         As the user gave them.
-    asked : Encoded
-        The same queries, with a stand-in for each unreadable cell.
     layout : Layout
         The training table.
 
@@ -72,7 +69,7 @@ class Columns:
         commonest category.
     """
 
-    def __init__(self, queries: pd.DataFrame, asked: Encoded, layout: Layout) -> None:
+    def __init__(self, queries: pd.DataFrame, layout: Layout) -> None:
         self.queries, self.layout, self.rarity = queries, layout, np.ones(queries.shape)
         self.ordinary: dict[int, int] = {}
         self.ends: dict[int, list[Any]] = {}  # of the usual values
@@ -80,7 +77,7 @@ class Columns:
         if layout.rows is None:
             return
         encoder, n = layout.standardiser.encoder, len(layout.rows)
-        known = encoder.encode(layout.rows)
+        known, asked = encoder.encode(layout.rows), encoder.encode(layout.typed(queries))
         for column in sorted(set(range(layout.width)) - set(encoder.ids)):
             # A category or a blank is as rare as itself and all the rarer ones together.
             supports = known.support[:, column]

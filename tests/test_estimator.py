@@ -46,7 +46,7 @@ def test_assess_returns_the_regressors_own_numbers_on_the_index(data):
 )
 def test_retune_equals_a_fresh_fit_and_refits_nothing(data, changes, monkeypatch):
     X, y = data[0].round(), data[1]  # rounded, so that neighbours tie
-    queries = np.vstack([X + 0.5, X + 9])
+    queries = np.vstack([X[:, ::-1], X + 9])
     ecm = ECM(DecisionTreeRegressor(max_depth=3)).fit(X, y)
     before = ecm.assess(queries)
     fresh = clone(ecm).set_params(max_neighbors=2, **changes).fit(X, y)

@@ -35,9 +35,19 @@ def test_the_words_and_numbers_are_plain(houses):
     ecm, _, queries = houses
     why, levels = ecm.explain(queries), ecm.assess(queries)["level"]
     assert not re.search(r"\de[+-]\d|_\d|although|nan", why.sentence + repr(why))
-    for line, level in zip(why.sentence.split("\n"), levels, strict=True):
-        assert ("we expect an ordinary error." in line) == (level == "Trusted")
-    assert set(why.causes["query"]) == set(queries.index[levels != "Trusted"])
+    for line, level, reason in zip(why.sentence.split("\n"), levels, why.reasons, strict=True):
+        assert f"is {level}: {reason}" in line
+        assert "expect" not in reason
+    assert why.reasons.index.equals(queries.index)
+    assert set(why.causes["query"]) <= set(queries.index[levels != "Trusted"])
+    assert why.reasons[levels != "Trusted"].str.contains("area|built|garden|kind").mean() > 0.8
+
+
+def test_a_cell_has_digits_enough_to_differ_from_the_usual_ones(data):
+    X = pd.DataFrame({"lat": 51.5 + data[0][:, 0] / 1000, "size": data[0][:, 1]})
+    ecm = EmpiricalConfidenceRegressor(table_forest()).fit(X, data[1])
+    reason = ecm.explain(X[:1].assign(lat=51.509)).reasons.item()
+    assert len(set(re.findall(r"51\.\d+", reason))) == 3
 
 
 def test_an_unusual_cell_is_named_with_its_usual_range(houses):

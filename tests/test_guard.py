@@ -12,8 +12,6 @@ from ecm_lite.inputs.noise import usual_spread
 from ecm_lite.labels import label_errors
 from ecm_lite.neighbours import NeighbourSearch
 
-pytestmark = pytest.mark.filterwarnings("ignore:The column .* code for missing")
-
 
 def levels(ecm, queries):
     return set(ecm.assess(queries)["level"])
@@ -84,7 +82,6 @@ def test_rounding_never_swallows_real_errors(make, plain, single, offset):
     assert np.mean(labels > 0) == pytest.approx(0.2, abs=0.06)
 
 
-@pytest.mark.filterwarnings("ignore:The target")
 @pytest.mark.parametrize("spoil", [lambda y: y + 1e13, lambda y: np.r_[1e12, y[1:]]])
 def test_nor_does_a_huge_offset_or_one_wild_target(plain, spoil):
     ecm = EmpiricalConfidenceRegressor(Ridge()).fit(plain[0], spoil(plain[1]))

@@ -9,9 +9,9 @@ from sklearn.pipeline import make_pipeline
 
 from ecm_lite import EmpiricalConfidenceRegressor
 from ecm_lite.evaluation import strange_rows as s
-from ecm_lite.guard import ColumnView
+from ecm_lite.guard import MARGIN
+from ecm_lite.newness import Gap
 
-pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 IDLE = {"normal": s.normal(100), "heavy": s.heavy_tailed(30), "sparse": s.sparse_counts(100, 0.02)}
 NARROW = [name for name, (_, spoil) in s.KINDS.items() if spoil and "200" not in name]
 
@@ -41,34 +41,28 @@ def test_strange_rows_are_stopped_and_ordinary_ones_are_not(kind):
 @pytest.mark.long
 @pytest.mark.parametrize("idle", IDLE)
 @pytest.mark.parametrize("kind", NARROW)
-def test_idle_columns_let_nothing_through(kind, idle, request):
-    if "ring" in kind and idle != "normal":
-        reason = "only the distances see a curved shape, and these columns blur them"
-        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
+def test_idle_columns_let_nothing_through(kind, idle):
     X, y, _, strange = s.draw_kind(kind, 0, IDLE[idle])
     assert stopped(guard_alone(X, y), strange) > 0.95
 
 
-def test_the_sharp_end_of_a_skewed_column_has_its_own_limit():
-    incomes = np.random.default_rng(0).lognormal(10.5, 0.7, (500, 1))
-    view = ColumnView(incomes)
-    below, above = view.ratios(np.array([[-30_000], [incomes.max() + 10_000]]))
-    assert above < 1 < below
+def test_the_sharp_end_of_a_skewed_column_allows_only_a_small_gap():
+    incomes = np.random.default_rng(0).lognormal(10.5, 0.7, 500)
+    below, above = Gap(incomes).of(np.array([-30_000, incomes.max() + 30_000]))
+    assert above < 1 < MARGIN < below
 
 
-def test_the_worked_example_of_lesson_09():
-    values, queries = np.arange(101.0)[:, None], np.array([[120.0], [170]])
-    assert ColumnView(values).ratios(queries)[:, 0] == pytest.approx([22 / 34, 72 / 34])
-    values[100] = 170
-    assert ColumnView(values).ratios(queries)[1] == pytest.approx(72 / 34)
+def test_two_wild_values_do_not_hide_a_gap():
+    clean, wild = np.arange(101.0), np.r_[np.arange(99.0), 170, 170]
+    assert Gap(wild).of(np.array([170])) == pytest.approx(Gap(clean).of(np.array([170])), rel=0.05)
 
 
 @pytest.mark.parametrize(
     ("kind", "words"),
     [
         ("x2 = -x1, where training had x2 = x1", "this row breaks that. See: column 0 is"),
-        ("Between two clusters", "near it in the training rows. See: column 0 is 10 "),
-        ("A blank that training saw once", "hardly showed. See: column 0 is blank"),
+        ("Between two clusters", "near it in the training rows. See: column 0 is 10"),
+        ("A blank that training saw once", "unlike the training rows. See: column 0 is blank"),
         ("The centre of a ring", "all its values together are far"),
     ],
 )

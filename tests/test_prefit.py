@@ -90,7 +90,7 @@ def test_a_trained_model_without_prefit_is_pointed_to_it(rows):
         ECM(FrozenEstimator(model)).fit(*rows[1])
     with pytest.raises(TypeError, match="prefit=True"):
         ECM(Formula()).fit(*rows[1])
-    with pytest.warns(UserWarning, match="prefit=True"):
+    with pytest.raises(ValueError, match="prefit=True"):
         ECM(model).fit(*rows[1])
 
 
@@ -106,11 +106,28 @@ def test_what_prefit_refuses(data):
         ECM(LinearRegression().fit(X, y), prefit=True).fit(X, y, sample_weight=y * 0 + 1)
 
 
-def test_columns_in_another_order_few_rows_and_dates(rows):
-    X, y = rows[1]
-    with pytest.raises(ValueError, match=r"in the order \['a', 'b', 'town'\]"):
-        ECM(lightgbm_booster(*rows[0]), prefit=True).fit(X[["b", "a", "town"]], y)
-    with pytest.warns(UserWarning, match="Only 45 held-out rows"):
-        ECM(Formula(), prefit=True).fit(X[:45], y[:45])
-    with pytest.warns(UserWarning, match=r"\['day'\] hold dates"):
-        ECM(Formula(), prefit=True).fit(X.assign(day=pd.date_range("2020", periods=300)), y)
+def test_a_model_gets_its_own_columns_in_its_own_order(rows):
+    model, (X, y) = lightgbm_booster(*rows[0]), rows[1]
+    ecm = ECM(model, prefit=True).fit(X[["town", "b", "a"]].assign(answer=y), y)
+    assert ecm.assess(rows[2][0]).equals(ECM(model, prefit=True).fit(X, y).assess(rows[2][0]))
+    with pytest.raises(ValueError, match=r"trained with the columns \['a'\]"):
+        ECM(model, prefit=True).fit(X[["town", "b"]], y)
+
+
+def test_a_model_that_is_trained_again_is_refused(rows):
+    model = pipeline(*rows[0])
+    ecm = ECM(model, prefit=True).fit(*rows[1])
+    model.fit(*rows[1])
+    for call in (ecm.assess, ecm.predict, ecm.explain):
+        with pytest.raises(ValueError, match="has changed since"):
+            call(rows[2][0])
+
+
+def test_a_model_that_draws_at_random_is_not(rows):
+    class Noisy(Formula):
+        random = np.random.default_rng(0)
+
+        def predict(self, X):
+            return self.random.normal(super().predict(X), 0.1)
+
+    assert ECM(Noisy(), prefit=True).fit(*rows[1]).assess(rows[2][0])["risk"].notna().all()

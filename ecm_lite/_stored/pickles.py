@@ -190,7 +190,10 @@ def _from_3_to_4(state: State) -> None:
 def _with_no_roles(scale: Any) -> Any:
     """These formats measured ids, dates and codes for missing like any other value."""
     scale = copy(scale)
-    scale.encoder = _made(Encoder, **vars(scale.encoder), ids=[], horizons={}, missing={})
+    known = scale.encoder.categories
+    flag_of = {each: np.r_[np.arange(len(known[each])).clip(max=29), -1] for each in known}
+    roles: State = {"ids": [], "horizons": {}, "missing": {}, "flag_of": flag_of}
+    scale.encoder = _made(Encoder, **vars(scale.encoder), **roles)
     return scale
 
 

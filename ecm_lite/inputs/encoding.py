@@ -6,9 +6,10 @@ import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
 
+from ecm_lite.inputs.noise import ENOUGH_ROWS
 from ecm_lite.inputs.roles import as_dates, is_date, is_id, is_measured, missing_codes
 
-MAX_CATEGORIES = 30  # the rarer ones share a column, so that the array stays narrow
+MAX_FLAGS = 30  # for one column of text, so that the array stays narrow
 
 
 class Encoded(NamedTuple):
@@ -58,6 +59,7 @@ class Encoder:
             elif codes := missing_codes(numbers):
                 self.missing[column] = codes
         self.categories = {each: self._words(table, each).value_counts() for each in self.text}
+        self.flag_of = {each: _flags(counts) for each, counts in self.categories.items()}
         is_blank = np.isnan(self._numbers(table))
         self.n_blanks, self.all_blank = is_blank.sum(axis=0), is_blank.all(axis=0)
 
@@ -73,8 +75,8 @@ class Encoder:
         for position, (column, counts) in enumerate(self.categories.items()):
             words = self._words(table, column)
             found = counts.index.get_indexer(words)  # -1 for a new category
-            width = min(len(counts), MAX_CATEGORIES)
-            flags.append(np.minimum(found, width - 1)[:, None] == np.arange(width))
+            flag_of = self.flag_of[column]
+            flags.append(flag_of[found, None] == np.arange(flag_of.max() + 1))
             support[:, column] = np.where(found < 0, 0, counts.to_numpy()[found])
             codes[:, position] = np.where(words == "", np.nan, found + 1)
         return Encoded(numbers, codes, np.hstack(flags), support)
@@ -101,6 +103,13 @@ class Encoder:
         if column in self.ids:
             return pd.Series("id", cells.index, dtype=object)
         return cells.astype(object).where(cells.notna(), "")
+
+
+def _flags(counts: pd.Series) -> np.ndarray:
+    """Number the flag of each category, and lastly of a new one, which shares the rare ones'."""
+    n_common = min(np.count_nonzero(counts >= ENOUGH_ROWS), MAX_FLAGS - 1)
+    of_a_new_one = n_common if n_common < len(counts) else -1
+    return np.r_[np.minimum(np.arange(len(counts)), n_common), of_a_new_one]
 
 
 def as_numbers(cells: pd.Series) -> np.ndarray:

@@ -18,8 +18,6 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeRegressor, ExtraTreeRegressor
 
-pytestmark = pytest.mark.filterwarnings("ignore:Only .* rehearsed errors")
-
 
 @pytest.fixture
 def frame(data):
@@ -99,7 +97,6 @@ def test_columns_of_shape_n_by_1_are_flattened(make, data):
     )
 
 
-@pytest.mark.filterwarnings("ignore:.* rows repeat")
 def test_identical_rows(make):
     random = np.random.default_rng(0)
     X = np.repeat(random.normal(1000, 1, size=(15, 20)), 6, axis=0)
@@ -136,10 +133,11 @@ def test_equal_errors_and_features_that_never_vary(make, data):
 
 
 @pytest.mark.parametrize("n_rows", [10, 19])
-def test_few_rows_fit_with_a_warning(make, data, n_rows):
+def test_few_rows_fit_and_the_summary_says_so(make, data, n_rows):
     X, y = data[0][:n_rows], data[1][:n_rows]
-    with pytest.warns(UserWarning, match="too few to learn"):
-        assert make(splitter=None).fit(X, y).assess(X)["level"].notna().all()
+    ecm = make(splitter=None).fit(X, y)
+    assert ecm.assess(X)["level"].notna().all()
+    assert f"Only {n_rows} rows" in ecm.summary()
     with pytest.raises(ValueError, match=r"smallest base has only .* at least \d+ rows"):
         make(n_neighbors=n_rows - 1).fit(X, y)
 
@@ -208,9 +206,7 @@ def test_index_labels_and_wrong_columns(make, data):
     X, y = pd.DataFrame(data[0], index, ["a", "b", "c"]), pd.Series(data[1], index)
     ecm = make().fit(X, y)
     assert_frame_equal(ecm.assess(X), make().fit(*data).assess(data[0]).set_axis(index))
-    with pytest.raises(ValueError, match=r"another order. Pass X\[\['a', 'b', 'c'\]\]"):
-        ecm.assess(X[["b", "a", "c"]])
-    with pytest.raises(ValueError, match=r"missing \['c'\]"):
+    with pytest.raises(ValueError, match=r"lacks the columns \['c'\]"):
         ecm.assess(X[["a", "b"]])
 
 

@@ -1,82 +1,83 @@
-import warnings
+"""Neither copies of a row nor the future make a rehearsal too easy."""
 
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.compose import make_column_transformer
 from sklearn.linear_model import Ridge
-from sklearn.pipeline import make_pipeline
+from sklearn.model_selection import KFold
+from sklearn.tree import DecisionTreeRegressor
 
-from ecm_lite import load_dataset
-from ecm_lite.conformal import conformal_intervals
-from ecm_lite.evaluation.measures import by_level
-from ecm_lite.inputs.traps import table_traps
+from ecm_lite import EmpiricalConfidenceRegressor, ForwardSplitter, recommended
+from ecm_lite.inputs.table import Table
 
 pytestmark = pytest.mark.filterwarnings("error")
 
 
-def only_warning(action):
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        action()
-    [warning] = caught
-    assert warning.filename == __file__
-    return str(warning.message)
+@pytest.mark.parametrize("splitter", [None, KFold(3, shuffle=True, random_state=0)])
+@pytest.mark.parametrize("has_ids", [False, True])
+def test_copies_stay_on_one_side_and_fill_no_neighbourhood(make, plain, splitter, has_ids):
+    X, y = pd.DataFrame(plain[0]).add_prefix("x"), plain[1]
+    clean = make(DecisionTreeRegressor(), splitter=splitter).fit(X, y)
+    source = np.random.default_rng(0).permutation(900) // 3
+    thrice = X.iloc[source].reset_index(drop=True)
+    if has_ids:
+        thrice["ref"] = range(900)
+    ecm = make(DecisionTreeRegressor(), splitter=splitter).fit(thrice, y[source])
+    for base, validation in ecm.rehearsal_.cuts:
+        assert not set(source[base]) & set(source[validation])
+    assert ecm.thresholds_[0] == pytest.approx(clean.thresholds_[0], rel=0.2)
+    assert len(set(source[ecm.explain(thrice[:1]).neighbours["row"]])) == 5
+    assert "600 rows repeat" in ecm.summary()
 
 
-def test_repeated_rows_unless_grouped(make, data):
-    X, y = (np.repeat(each[:60], 4, axis=0) for each in data)
-    assert "75% of the rows repeat" in only_warning(lambda: make().fit(X, y))
-    make().fit(X, y, groups=np.arange(240) // 4)
-
-
-@pytest.mark.parametrize("ids", [[f"r{i}" for i in range(120)], range(1000, 1120)])
-def test_an_id_even_if_the_regressor_drops_it(make, data, ids):
-    X = pd.DataFrame(data[0], columns=["a", "b", "c"]).assign(ref=ids)
-    ecm = make(make_pipeline(make_column_transformer(("passthrough", ["a", "b"])), Ridge()))
-    assert "['ref'] look like ids" in only_warning(lambda: ecm.fit(X, data[1]))
-
-
-@pytest.mark.parametrize(("code", "n_rows"), [(-999, 1), (9999, 2), (-200, 30)])
-@pytest.mark.parametrize("column", [1, "y"])
-def test_a_code_for_missing(data, code, n_rows, column):
-    X, y = data
-    (y if column == "y" else X[:, column])[:n_rows] = code
-    [note] = table_traps(X, y, None, [])
-    assert f"{column!r} is {code} in {n_rows} of" in note
-
-
-def test_a_fit_that_is_thrown_away(make, plain):
-    X, y = plain
-    fitted = Ridge().fit(X, y)
-    assert "already fitted" in only_warning(lambda: make(fitted).fit(X[:120], y[:120]))
-    assert "already fitted" in only_warning(lambda: make(fitted).fit(X[:, :2], y))
-    make(fitted).fit(X, y)  # nothing is lost
-
-
-def test_targets_in_another_order(make, data):
-    X, y = pd.DataFrame(data[0]), pd.Series(data[1])
-    assessed = make().fit(X, y).assess(X)
-    for action in (
-        lambda: make().fit(X, y[::-1]),
-        lambda: by_level(assessed, y[::-1]),
-        lambda: conformal_intervals(assessed, y[::-1], assessed, by_level=False),
-    ):
-        assert "another order" in only_warning(action)
-
-
-@pytest.mark.parametrize("name", ["airfoil", "concrete", "energy", "power_plant", "yacht"])
-def test_clean_tables_are_quiet(name):
-    X, y = load_dataset(name)
-    assert table_traps(X, y.to_numpy(), None, []) == []
-
-
-def test_rows_that_are_equal_by_chance_are_quiet():
+def test_rows_that_are_equal_by_chance_are_no_copies():
     X = np.random.default_rng(0).integers(0, 4, (300, 3))
-    assert table_traps(X, X.sum(axis=1), None, []) == []
+    assert not Table.of(X, y=X.sum(axis=1)).is_copy.any()
 
 
-def test_one_wild_target(make, data):
-    X, y = data
-    y[3] = 1e6
-    assert "The target 1e+06 is over 100 times" in only_warning(lambda: make().fit(X, y))
+@pytest.fixture
+def drifting():
+    """The target drifts, and the regressor can look its recent level up by the day's number."""
+    random = np.random.default_rng(0)
+    X = pd.DataFrame({"day": np.arange(600), "heat": random.normal(size=600)})
+    return X, (X["day"] / 20 + X["heat"] + random.normal(0, 0.3, 600)).to_numpy()
+
+
+DAYS = pd.date_range("2020", periods=600)
+
+
+@pytest.mark.parametrize("make", [EmpiricalConfidenceRegressor, recommended])
+def test_rows_in_the_order_of_time_get_the_risk_of_later_rows(make, drifting):
+    X, y = drifting
+    ecm = make(DecisionTreeRegressor()).fit(X.set_axis(DAYS)[:500], y[:500])
+    assessed = ecm.assess(X[500:])
+    ratio = np.abs(assessed["prediction"] - y[500:]).mean() / assessed["risk"].mean()
+    assert 0.6 < ratio < 1.5
+    assert "order of time" in ecm.summary()
+
+
+@pytest.mark.parametrize(
+    "dated",
+    [
+        lambda X: X.set_axis(DAYS),
+        lambda X: X.set_axis(DAYS.to_period("D")),
+        lambda X: X.set_axis(DAYS.date),
+        lambda X: X.set_axis(pd.MultiIndex.from_arrays([DAYS[:200].repeat(3), [*"abc"] * 200])),
+        lambda X: X.assign(when=DAYS.astype(str)),
+        lambda X: X.assign(when=DAYS)[::-1],
+    ],
+)
+def test_forward_cuts_never_see_the_future(drifting, dated):
+    X = dated(drifting[0])
+    cuts = list(ForwardSplitter().split(X))
+    assert len(cuts) == 6
+    assert all(X["day"].iloc[base].max() < X["day"].iloc[later].min() for base, later in cuts)
+
+
+def test_shuffled_dates_and_groups_that_span_all_time_get_the_usual_cuts(drifting):
+    X, y = drifting[0].set_axis(DAYS), drifting[1]
+    ecm = EmpiricalConfidenceRegressor(Ridge())
+    order = np.random.default_rng(0).permutation(600)
+    assert len(ecm.fit(X.iloc[order], y[order]).rehearsal_.cuts) == 28
+    assert "order of time" not in ecm.fit(X, y, groups=np.arange(600) % 12).summary()
+    assert "order of time" in ecm.fit(X, y, groups=np.arange(600) // 7).summary()

@@ -39,9 +39,8 @@ def test_polars(make, data):
     expected = clone(ecm).fit(pd.DataFrame(columns), y).assess(pd.DataFrame(columns))
     ecm.fit(frame, pl.Series(y), groups=pl.Series(range(120)))
     assert_frame_equal(ecm.assess(frame), expected)
-    for ask in (ecm.assess, ecm.predict, ecm.explain, ecm.meta_features):
-        with pytest.raises(ValueError, match="another order"):
-            ask(frame.select("b", "a", "c", "town"))
+    assert_frame_equal(ecm.assess(frame.select("b", "a", "c", "town", ref=1)), expected)
+    assert len(ecm.explain(frame.with_columns(a=pl.col("a") * 9)).reasons) == 120
     with pytest.raises(TypeError, match=r"X\.collect"):
         ecm.assess(frame.lazy())
 
@@ -52,8 +51,7 @@ def test_decimals_and_dates_are_measured(make, data):
     days = [date(2020, 1, 1) + timedelta(n**2 % 97) for n in range(120)]
     objects = X.assign(a=[Decimal(str(each)) for each in X["a"]], day=days)
     ecm = make(make_pipeline(make_column_transformer((StandardScaler(), NAMES)), Ridge()))
-    with pytest.warns(UserWarning, match="hold dates"):
-        expected = clone(ecm).fit(X, y).assess(X)
+    expected = clone(ecm).fit(X, y).assess(X)
     assert_frame_equal(ecm.fit(objects, [Decimal(each) for each in y]).assess(objects), expected)
 
 
@@ -138,7 +136,9 @@ def test_thread_settings_are_left_as_found(make, data):
 
 
 def test_a_failure_on_one_cut_says_so(make, data):
-    with pytest.raises(ValueError, match=r"n_neighbors[\s\S]*a rehearsal, .* on 60 of the rows"):
+    with pytest.raises(
+        ValueError, match=r"n_neighbors[\s\S]*a rehearsal, .* on 60 rows. Bring more"
+    ):
         make(KNeighborsRegressor(100), splitter=KFold(2)).fit(*data)
 
 

@@ -67,7 +67,6 @@ def test_the_pickles_were_saved_under_the_locked_libraries(release):
     assert set(stored(release, "versions").items()) <= locked
 
 
-@pytest.mark.filterwarnings("ignore:Only .* rehearsed errors")
 @pytest.mark.parametrize(
     ("release", "name"), [(r, n) for r in RELEASES for n in stored(r, "answers")]
 )
