@@ -5,7 +5,6 @@ is a held-out row with one feature moved 10 standard deviations from its mean, a
 beyond its training range.
 """
 
-import warnings
 from typing import Any
 
 import numpy as np
@@ -48,8 +47,7 @@ def trial(kind: str, arrays: tuple[np.ndarray, ...]) -> dict[str, Any]:
     """Ask an ECM whose assessor trusts every row, so that each warning is the guard's."""
     X, y, ordinary, strange = arrays
     regressor = make_pipeline(SimpleImputer(), Ridge())
-    with warnings.catch_warnings(action="ignore"):
-        ecm = EmpiricalConfidenceRegressor(regressor, assessor=DummyClassifier()).fit(X, y)
+    ecm = EmpiricalConfidenceRegressor(regressor, assessor=DummyClassifier()).fit(X, y)
     through = (ecm.assess(strange)["level"] == "Trusted").mean() if len(strange) else None
     stopped = (ecm.assess(ordinary)["level"] != "Trusted").mean()
     return {"kind": kind, "through": through, "stopped": stopped}
@@ -57,8 +55,8 @@ def trial(kind: str, arrays: tuple[np.ndarray, ...]) -> dict[str, Any]:
 
 jobs = [delayed(trial)(kind, draw_kind(kind, seed)) for kind in KINDS for seed in SEEDS]
 jobs += [
-    delayed(trial)(f"Tuning sets, {condition}", spoilt(X, y, condition, seed))
-    for _, X, y in tuning_sets()
+    delayed(trial)(f"Tuning set {name}", spoilt(X, y, condition, seed))
+    for name, X, y in tuning_sets()
     for condition in CONDITIONS
     for seed in SEEDS[:2]
 ]

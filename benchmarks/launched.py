@@ -104,6 +104,7 @@ def run(name: str, chosen: dict[str, str]) -> list[dict[str, Any]]:
             for by, part in [("guard", found["stopped"]), ("assessor", ~found["stopped"])]:
                 row[f"{method}: warned by {by}"] = part.sum()
                 row[f"{method}: cleared by {by}"] = found.loc[part, "cleared"].sum()
+            row[f"{method}: cited by guard"] = found.loc[found["stopped"], "n_cited"].sum()
         rows.append(row)
     return rows
 

@@ -16,11 +16,10 @@ def becomes_trusted(ecm: Any, training: pd.DataFrame, queries: pd.DataFrame) -> 
     """For each warned query, say whether the guard `stopped` it, and whether it is `cleared`.
 
     A row is cleared if it is Trusted with its cited columns ordinary, or its cited meta-features.
-    It has `passed` if the guard does not stop it with those columns ordinary.
     """
     warned = queries[ecm.assess(queries)["level"] != "Trusted"].reset_index(drop=True)
     if warned.empty:
-        return pd.DataFrame(columns=["stopped", "cleared", "passed", "n_cited"], dtype=bool)
+        return pd.DataFrame(columns=["stopped", "cleared", "n_cited"], dtype=bool)
     table, cells, n_cited = ecm.meta_features(warned), warned.copy(), np.zeros(len(warned))
     usual = ecm.method_.meta_features[ecm.rehearsal_.is_ordinary].median()
     for query, kind, name in ecm.explain(warned).causes.to_numpy():
@@ -35,5 +34,4 @@ def becomes_trusted(ecm: Any, training: pd.DataFrame, queries: pd.DataFrame) -> 
     is_stopped = stopped(ecm, warned)
     by_assessor = ecm.assessor_.judge(table, np.tile(ecm.thresholds_, (len(table), 1)))[0] == 0
     cleared = (ecm.assess(cells)["level"] == "Trusted") | (by_assessor & ~is_stopped)
-    found = {"stopped": is_stopped, "cleared": cleared, "passed": ~stopped(ecm, cells)}
-    return pd.DataFrame(found).assign(n_cited=n_cited)
+    return pd.DataFrame({"stopped": is_stopped, "cleared": cleared, "n_cited": n_cited})

@@ -87,19 +87,9 @@ def trial(name: str, source: Any, seed: int) -> dict[str, Any]:
     n = int(BUDGET * len(errors))
     held = {k: errors[np.argsort(-risk)[:n]].sum() / errors.sum() for k, risk in risks.items()}
     is_stopped = stopped(ecm, X_test)
-    cured = becomes_trusted(ecm, X, X_test[is_stopped | (np.arange(len(X_test)) == 0)]).query(
-        "stopped"
-    )
-    return {
-        "table": name,
-        "seed": seed,
-        **held,
-        "stopped": is_stopped.mean(),
-        "n": len(cured),
-        "cured": cured["cleared"].sum(),
-        "passed": cured["passed"].sum(),
-        "cited": cured["n_cited"].mean(),
-    }
+    cleared = becomes_trusted(ecm, X, X_test[is_stopped])["cleared"] if is_stopped.any() else []
+    counts = {"rows": len(X_test), "stopped": is_stopped.sum(), "cured": sum(cleared)}
+    return {"table": name, "seed": seed, **held, **counts}
 
 
 if __name__ == "__main__":

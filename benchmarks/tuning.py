@@ -1,6 +1,5 @@
 """Store the ablation of `recommended`, as mean skill on the tuning sets."""
 
-import warnings
 from copy import copy
 from typing import Any
 
@@ -30,7 +29,6 @@ REMOVED = {
 
 def score_split(regressor: Any, arrays: tuple[np.ndarray, ...]) -> dict[str, float]:
     """Return each candidate's skill."""
-    warnings.simplefilter("ignore", UserWarning)
     X, y, queries, truth = arrays
     ecm = r.recommended(regressor).fit(X, y)
     models = {"recommended": ecm, "without the guard": copy(ecm).set_params(guard=False)}
@@ -41,7 +39,9 @@ def score_split(regressor: Any, arrays: tuple[np.ndarray, ...]) -> dict[str, flo
     risks["expected_error alone"] = ecm.meta_features(queries)["expected_error"]
     prediction = ecm.predict(queries)
     risks["gaussian_process"] = gaussian_process(Given(X, y, np.empty(0), queries, prediction))
-    risks["ecm"] = EmpiricalConfidenceRegressor(regressor).fit(X, y).assess(queries)["risk"]
+    default = EmpiricalConfidenceRegressor(regressor).fit(X, y)
+    risks["ecm"] = default.assess(queries)["risk"]
+    risks["ecm without the guard"] = default.retune(guard=False).assess(queries)["risk"]
     return {name: skill(prediction - truth, risk) for name, risk in risks.items()}
 
 

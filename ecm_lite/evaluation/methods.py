@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.model_selection import cross_val_predict
 
 from ecm_lite import EmpiricalConfidenceRegressor, RandomSplitter, recommended
 from ecm_lite.assessor import predict_levels
@@ -66,7 +67,10 @@ def run_methods(
     """
     shared = Shared(regressor)
     ecm = EmpiricalConfidenceRegressor(shared).fit(X, y)
-    given = Given(X, y, out_of_fold(ecm), queries, ecm.predict(queries))
+    ten_folds = list(RandomSplitter().split(X))[-10:]  # the ECM has fitted these already
+    given = Given(
+        X, y, cross_val_predict(shared, X, y, cv=ten_folds), queries, ecm.predict(queries)
+    )
     # Variants with the same cuts and distance share one rehearsal.
     fits = {(None, "auto"): ecm}
     assessed = {}
@@ -91,14 +95,3 @@ def run_methods(
         elif not assessor.learns_labels:  # a classifier's Trusted promises nothing
             assessed[name]["threshold"] = model.thresholds_[0]
     return assessed, ecm.thresholds_[0]
-
-
-def out_of_fold(ecm: EmpiricalConfidenceRegressor) -> np.ndarray:
-    """Return the 10-fold predictions that an ECM with the default splitters made in rehearsal."""
-    records = ecm.rehearsal_
-    table = pd.DataFrame({"row": records.row, "prediction": records.near.prediction})
-    table["n_held_out"] = np.bincount(records.cut)[records.cut]
-    random = table[records.splitter == 0]
-    # The more folds a deal has, the fewer rows each of its cuts holds out.
-    from_most_folds = random.groupby("row")["n_held_out"].idxmin()
-    return random.loc[from_most_folds, "prediction"].to_numpy()

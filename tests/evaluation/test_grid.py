@@ -7,11 +7,10 @@ import pytest
 from pandas.testing import assert_frame_equal
 from sklearn.base import clone
 from sklearn.linear_model import LinearRegression
-from sklearn.model_selection import cross_val_predict
 
-from ecm_lite import EmpiricalConfidenceRegressor, RandomSplitter, recommended
+from ecm_lite import EmpiricalConfidenceRegressor, recommended
 from ecm_lite.evaluation import grid
-from ecm_lite.evaluation.methods import METHODS, out_of_fold, run_methods
+from ecm_lite.evaluation.methods import METHODS, run_methods
 from ecm_lite.evaluation.peers import OPTIONAL
 from ecm_lite.evaluation.regressors import make_regressor
 from ecm_lite.evaluation.summaries import load_results
@@ -98,12 +97,6 @@ def test_methods_share_fits_and_sharing_changes_nothing(data, monkeypatch):
     assert len(fits) == 29 + 7  # `recommended` has cuts of its own
     for name, table in expected.items():
         assert_frame_equal(assessed[name].drop(columns="threshold"), table)
-
-
-def test_peers_get_ten_fold_predictions(data):
-    cuts = list(RandomSplitter().split(data[0]))[-10:]
-    ecm = EmpiricalConfidenceRegressor(LinearRegression()).fit(*data)
-    np.testing.assert_allclose(out_of_fold(ecm), cross_val_predict(ecm.estimator, *data, cv=cuts))
 
 
 def test_an_interrupted_run_resumes(tmp_path, monkeypatch):
