@@ -21,7 +21,7 @@ TABLES = {  # the package, the target and the features that are not from the cal
     "Chicago": ("modeldata", "ridership", ["temp", "percip"]),
     "pr_death_counts": ("dslabs", "deaths", []),
 }
-METHODS = {"ecm": EmpiricalConfidenceRegressor, "recommended": recommended}
+METHODS: dict[str, Any] = {"ecm": EmpiricalConfidenceRegressor, "recommended": recommended}
 N_DAYS = 6 * 365
 
 

@@ -154,7 +154,7 @@ def _cells_behind(
         return (again.verdicts["level"] == "Trusted").to_numpy(), size
 
     causes, _ = find_causes(trial, allowed, at_fault & is_searched[:, None], MAX_NAMED)
-    for i in np.flatnonzero(found.guard.excess > 0):
+    for i in np.flatnonzero(found.guard.excess > 0).tolist():
         causes[i] = causes[i] or np.flatnonzero(at_fault[i]).tolist() or columns.unusual(i)[:1]
     return causes
 

@@ -36,7 +36,7 @@ FACTS: dict[str, Any] = {  # the views in which a cell is either known or new
     "fraction": Surprise,
     "pattern": Surprise,
 }
-GAPS = {"column": Gap, "relation": partial(Gap, least=0.01), "prediction": Gap}
+GAPS: dict[str, Any] = {"column": Gap, "relation": partial(Gap, least=0.01), "prediction": Gap}
 Views = dict[str, np.ndarray]  # for each view, a table with a row for each query
 
 

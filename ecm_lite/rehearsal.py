@@ -109,7 +109,7 @@ def record_cuts(
     progress: bool = False,
 ) -> Rehearsal:
     """Fit on each cut's base, describe its validation rows, and pool the records."""
-    smallest_base = min(np.count_nonzero(~rows.is_copy[base]) for base, _ in cuts)
+    smallest_base = min(int(np.sum(~rows.is_copy[base])) for base, _ in cuts)
     k = min(learner.most_neighbours, smallest_base)
 
     def run(base: np.ndarray, validation: np.ndarray) -> tuple[Neighbourhood, np.dtype]:

@@ -129,7 +129,7 @@ class Columns:
     def made_ordinary(self, rows: np.ndarray, chosen: np.ndarray) -> pd.DataFrame:
         """Give some queries, with the ordinary value in each chosen cell."""
         cells = self.queries.iloc[rows].reset_index(drop=True)
-        for column in np.flatnonzero(chosen.any(axis=0)):
+        for column in np.flatnonzero(chosen.any(axis=0)).tolist():
             ordinary = self.layout.training(column).iloc[self.ordinary[column]]
             values = cells.iloc[:, column].astype(object).mask(chosen[:, column], ordinary)
             cells.isetitem(column, values.infer_objects())

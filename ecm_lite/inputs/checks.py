@@ -118,7 +118,7 @@ def check_cuts(cuts: Sequence[Any], group_of_row: np.ndarray) -> None:
 def check_bases(cuts: Sequence[Any], is_copy: np.ndarray, k: int) -> None:
     """Refuse cuts that leave fewer than k neighbours."""
     n_rows = np.count_nonzero(~is_copy)
-    if (smallest := min(np.count_nonzero(~is_copy[base]) for base, _ in cuts)) < k:
+    if (smallest := min(int(np.sum(~is_copy[base])) for base, _ in cuts)) < k:
         raise ValueError(
             f"n_neighbors={k}, but the smallest base has only {smallest} different rows. Lower "
             f"n_neighbors, or bring at least {np.ceil(n_rows * k / max(smallest, 1)):.0f} rows."

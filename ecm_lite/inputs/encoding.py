@@ -107,7 +107,7 @@ class Encoder:
 
 def _flags(counts: pd.Series) -> np.ndarray:
     """Number the flag of each category, and lastly of a new one, which shares the rare ones'."""
-    n_common = min(np.count_nonzero(counts >= ENOUGH_ROWS), MAX_FLAGS - 1)
+    n_common = min(int(np.sum(counts >= ENOUGH_ROWS)), MAX_FLAGS - 1)
     of_a_new_one = n_common if n_common < len(counts) else -1
     return np.r_[np.minimum(np.arange(len(counts)), n_common), of_a_new_one]
 
