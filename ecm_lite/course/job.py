@@ -12,7 +12,7 @@ from sklearn.model_selection import GroupShuffleSplit
 
 from ecm_lite import recommended
 from ecm_lite.course import capstone
-from ecm_lite.tables.columns import is_number
+from ecm_lite.tables.numbers import is_number
 from ecm_lite.tables.sheet import Sheet
 from ecm_lite.tables.writing import write_new
 

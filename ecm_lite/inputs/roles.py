@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype, is_object_dtype
 
+from ecm_lite.inputs.noise import ENOUGH_ROWS
+
 MIN_ROWS = 20  # with fewer, any of these patterns may be chance
 ISO_DATE = r"\d{4}-\d\d-\d\d([ T][\d:.+Z-]+)?"
 ID_NAME = r"(?i:(\b|_)id)$|[a-z]I[dD]$"
@@ -76,7 +78,7 @@ def _follows(y: np.ndarray | None, cells: pd.Series) -> bool:
 
 
 def missing_codes(numbers: np.ndarray) -> list[float]:
-    """Find numbers such as -999: all nines, and far beyond the rest of their column.
+    """Find numbers such as -999: far beyond the rest of their column, and all nines or recurring.
 
     Examples
     --------
@@ -86,12 +88,13 @@ def missing_codes(numbers: np.ndarray) -> list[float]:
     known = numbers[~np.isnan(numbers)]
     codes = []
     for end in {known.min(initial=0), known.max(initial=0)}:
-        if not re.fullmatch(r"-?99+\.[09]", str(float(end))):
+        if abs(end) < 99:
             continue
         rest = known[known != end]
-        if len(rest) < MIN_ROWS:
+        recurs = end < 0 and end % 1 == 0 and len(known) - len(rest) >= ENOUGH_ROWS
+        if len(rest) < ENOUGH_ROWS or not (recurs or re.fullmatch(r"-?9+\.9*0?", str(float(end)))):
             continue
-        is_only_negative = end < 0 <= rest.min()
-        if is_only_negative or np.abs(rest - end).min() > 2 * np.ptp(rest) > 0:
+        is_far = len(rest) >= MIN_ROWS and np.abs(rest - end).min() > 2 * np.ptp(rest) > 0
+        if is_far or end < 0 <= rest.min():
             codes.append(float(end))
     return codes

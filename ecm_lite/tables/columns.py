@@ -1,47 +1,39 @@
-"""Make numbers for the model from one column's cells, on that column's own evidence."""
+"""Decide a column's type once, from most of its cells, and then treat the exceptions."""
 
 import re
-import warnings
-from collections.abc import Callable
+from collections import Counter
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-MISSING = {"", "?", "na", "n/a", "#n/a", "nan", "null"}
+from ecm_lite.tables import dates
+from ecm_lite.tables.numbers import are_labels, is_number, number_in
+
+BLANKS = {"", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "Null", "null"}
 EXACT = 2**53  # beyond it a float cannot tell neighbouring whole numbers apart
-_SPACED = " \u00a0\u202f'"  # other ways to mark thousands
+CODE = re.compile(r"0\d+|\d+[eE]\d+|\d{16,}")  # as a number, it would lose a digit
+TYPE_CELLS = 1000  # this many cells decide a column's type
+KINDS = ("number", "date", "text")
 
 
-def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
-    grouped = rf"[1-9]\d{{0,2}}(?:[{thousands}{_SPACED}]\d{{3}})+(?:[{decimal}]\d*)?"
-    plain = rf"(?:\d+(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][-+]?\d{{1,2}})?"
-    return re.compile(rf"[-+−]?(?:{plain}|{grouped})", re.ASCII)
+class Habits(NamedTuple):
+    """How a file writes numbers and dates. A set with one member settles a column's doubt."""
+
+    marks: set[str]
+    orders: set[bool]
+    decimal: str | None  # the user's own answers, which overrule every column
+    dayfirst: bool | None
 
 
-PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
-_PLAIN = {m: str.maketrans(m + "−", ".-", ",.".replace(m, "") + _SPACED) for m in ".,"}
-MONTH = re.compile(r"\d\d?\.(19|20)\d\d|(19|20)\d\d\.\d\d?")
-LOOKALIKE = re.compile(rf"{MONTH.pattern}|(0\d|[1-9]\d?)\.\d\d?")  # or a day, time or version
-_NEARLY = re.compile(r"[-+(]?[$€£]? ?-?[.,]?\d[\d.,\uff0e ]*(?:[eE][-+]?\d+|[-%$€£)]|\s\S{1,4})?")
+class Column(NamedTuple):
+    """A column as read."""
 
-
-def marks_of(cell: Any) -> str:
-    """Give the decimal marks under which a cell is a number: none, one or both."""
-    return "".join(mark for mark in ".," if PATTERNS[mark].fullmatch(str(cell).strip()))
-
-
-def is_number(cell: Any) -> bool:
-    """Say whether a cell is a number, with either decimal mark."""
-    return bool(marks_of(cell))
-
-
-def are_labels(cells: list[str]) -> bool:
-    """Recognise months or versions, which numbers would spoil: 01.2024, or 1.1 beside 1.10."""
-    if not cells or not all(map(LOOKALIKE.fullmatch, cells)):
-        return False
-    return any(e.startswith("0") for e in cells) or len({*map(float, cells)}) < len({*cells})
+    kind: str
+    values: np.ndarray
+    strays: pd.Series | None = None  # the cells, by row number, that are not of its kind
+    question: str = ""  # if its values are in doubt
 
 
 def as_text(cell: Any) -> str:
@@ -49,111 +41,94 @@ def as_text(cell: Any) -> str:
     return str(cell).removesuffix(" 00:00:00") if isinstance(cell, datetime) else str(cell)
 
 
-def spelt(cell: Any, mark: str) -> str:
-    """Write a number as Python does."""
-    return cell.translate(_PLAIN[mark]) if isinstance(cell, str) else repr(cell)
+def read_column(
+    name: str, cells: pd.Series, habits: Habits, kind: str | None = None, blanks: Any = None
+) -> Column:
+    """Read a column's cells, each different one once. `blanks` are its words for missing."""
+    codes, distinct = pd.factorize(cells)
+    tidy = [cell.strip() if isinstance(cell, str) else cell for cell in distinct.tolist()]
+    kind = kind or _kind([tidy[code] for code in codes[:: len(codes) // TYPE_CELLS + 1]], tidy)
+    is_blank = np.array([str(cell) in BLANKS for cell in tidy], dtype=bool)
+    if kind == "text":
+        return Column(kind, _text(tidy, blanks)[codes])
+    values, doubt = (_numbers if kind == "number" else _dates)(tidy, habits)
+    question = ""
+    if doubt:
+        question = f"In row {cells.index[codes == doubt[0]][0]} of {name!r}, {doubt[1]}"
+    return Column(kind, values[codes], cells[(pd.isna(values) & ~is_blank)[codes]], question)
 
 
-class Column:
-    """One column's cells. Each different one is looked at once, under its first row's number."""
-
-    def __init__(self, name: str, written: pd.Series, allowed: str = ".,") -> None:
-        self.name, self._index, self._allowed = name, written.index, allowed
-        self._codes, distinct = pd.factorize(written, use_na_sentinel=False)
-        self._first_rows = written.index[np.unique(self._codes, return_index=True)[1]]
-        plain = (c if type(c) in (int, float) else as_text(c).strip() for c in distinct.tolist())
-        rows = zip(self._first_rows.tolist(), plain, strict=True)
-        self.cells = {n: c for n, c in rows if str(c).casefold() not in MISSING}
-        self.text = {n: c for n, c in self.cells.items() if isinstance(c, str)}
-
-    def marks(self) -> str:
-        """Give the decimal marks under which every cell is a number."""
-        cells = self.text.values()
-        return "".join(m for m in self._allowed if all(map(PATTERNS[m].fullmatch, cells)))
-
-    def shows(self, unless: re.Pattern[str]) -> str:
-        """Give the mark of a column of decimals, if some of them do not match `unless`."""
-        numbers = [cell for cell in self.text.values() if is_number(cell)]
-        marks = set(map(marks_of, numbers)) - {".,"}
-        if len(marks) != 1 or 2 * len(numbers) <= len(self.text):
-            return ""
-        proofs = (cell for cell in numbers if marks_of(cell) in marks and min(marks) in cell)
-        return "" if all(map(unless.fullmatch, proofs)) else min(marks)
-
-    def mark(self, settle: Callable[[str, int, str], str]) -> str:
-        """Give the mark of the cells that are numbers. If they leave it in doubt, ask `settle`."""
-        if len(self._allowed) == 1:
-            return self._allowed
-        marked = {n: c for n, c in self.text.items() if ("." in c or "," in c) and is_number(c)}
-        own = set(map(marks_of, marked.values())) - {".,"}
-        doubts = ((n, cell) for n, cell in marked.items() if marks_of(cell) == ".,")
-        if len(own) != 1 and (doubt := next(doubts, None)):
-            return settle(self.name, *doubt)
-        return min(own, default=".")
-
-    def each(self, convert: Callable[[Any], Any], dtype: Any = object) -> pd.Series:
-        """Convert every cell that is not blank."""
-        values = pd.Series(list(map(convert, self.cells.values())), list(self.cells), dtype)
-        return values.reindex(self._first_rows).take(self._codes).set_axis(self._index)
-
-    def values(self, settle: Callable[[str, int, str], str]) -> pd.Series:
-        """Make numbers if every cell is one, and if no code or id would change. Else make text."""
-        joined = "\n".join(self.text.values())
-        is_whole = not re.search("[.,eE]", joined) and float not in map(type, self.cells.values())
-        is_code = re.search(r"(?m)^0\d", joined) if is_whole else are_labels(joined.split())
-        if self.marks() and not is_code:
-            mark = self.mark(settle)
-            numbers = self.each(lambda cell: float(spelt(cell, mark)), float)
-            if not is_whole or not numbers.abs().max() >= EXACT:
-                return numbers
-            if numbers.notna().all() and numbers.abs().max() < 2**63:
-                return self.each(lambda cell: int(spelt(cell, mark)), "int64")
-        text = self.each(str).infer_objects()
-        sample = text[:: len(text) // 1000 + 1].dropna().tolist()
-        if not self.marks() and 2 * sum(map(bool, map(_NEARLY.fullmatch, sample))) > len(sample):
-            note = f"The column {self.name!r} looks numeric but stays text, because {self.odd()}."
-            warnings.warn(f"{note} Correct such cells if it should be numbers.", stacklevel=2)
-        return text
-
-    def odd(self) -> str:
-        """Point to a cell that keeps the column from being numbers."""
-        misfits = (
-            [n for n, c in self.text.items() if mark not in marks_of(c)] for mark in self._allowed
-        )
-        codes = [n for n, cell in self.text.items() if cell.strip("0") != cell]
-        row = (min(misfits, key=len) or codes or list(self.cells))[0]
-        return f"row {row} holds {self.cells[row]!r}"
-
-    def like(self, kind: Any, categories: Any, settle: Callable[[str, int, str], str]) -> pd.Series:
-        """Read the cells as a training column was read. A cell that cannot be stays text."""
-        if categories is not None:
-            exact = {as_text(each).strip(): each for each in categories}
-            alike = {_meaning(text): each for text, each in exact.items()}
-
-            def category(cell: Any) -> Any:  # a workbook holds the code 01067 as the number 1067
-                is_typed = not isinstance(cell, str) or isinstance(_meaning(cell), tuple)
-                fallback = alike.get(_meaning(str(cell)), str(cell)) if is_typed else cell
-                return exact.get(str(cell), fallback)
-
-            return self.each(category).astype("category" if kind == "category" else object)
-        if getattr(kind, "kind", "") == "M":
-            dates = pd.to_datetime(self.each(str), errors="coerce", format="ISO8601")
-            return dates.astype(object).fillna(self.each(str)).infer_objects()
-        mark = self.mark(settle)
-
-        def number(cell: Any) -> Any:
-            if not isinstance(cell, str):
-                return cell
-            if marks := "".join(m for m in marks_of(cell) if m in self._allowed):
-                return float(spelt(cell, mark if mark in marks else marks))
-            is_truth = getattr(kind, "kind", "b") == "b" and isinstance(_meaning(cell), tuple)
-            return _meaning(cell)[0] if is_truth else cell
-
-        return self.each(number).infer_objects()
+def _kind(sample: list[Any], distinct: list[Any]) -> str:
+    sample = [cell for cell in sample if str(cell) not in BLANKS]
+    if 2 * sum(map(dates.is_date, sample)) > len(sample):
+        return "date"
+    # One word may stand for every missing number, in however many rows.
+    words = Counter(str(cell) for cell in sample if not is_number(cell))
+    numbers = {cell for cell in sample if is_number(cell)}
+    is_mostly_numbers = 2 * words.total() < len(sample) or len(numbers) >= 5 * len(words)
+    if not any(str(cell) not in BLANKS for cell in distinct):
+        return "number"
+    return "number" if numbers and is_mostly_numbers and not _are_codes(distinct) else "text"
 
 
-def _meaning(text: str) -> Any:
-    """Give what two spellings of one value share. A truth value is in a tuple, to differ from 1."""
-    if text.casefold() in ("true", "false"):
-        return (text.casefold() == "true",)
-    return float(spelt(text, marks_of(text)[0])) if is_number(text) else text
+def _are_codes(cells: list[Any]) -> bool:
+    """Recognise digits that name things: 007, 30E10, 12A45 among 12345, or 01.2024."""
+    numbers = [as_text(cell) for cell in cells if is_number(cell)]
+    if not all(re.fullmatch(r"\d+([eE]\d+)?", cell) for cell in numbers):
+        return are_labels([cell for cell in cells if isinstance(cell, str) and is_number(cell)])
+    widths = set(map(len, numbers))
+    mixed = [cell for cell in map(str, cells) if re.fullmatch(r"(?=.*\d)[A-Z\d-]{3,}", cell)]
+    fits_in = len(widths) == 1 and any(not cell.isdigit() for cell in mixed)
+    return fits_in or any(map(CODE.fullmatch, numbers))
+
+
+def _text(cells: list[Any], blanks: Any) -> np.ndarray:
+    words = [as_text(cell) for cell in cells]
+    if blanks is None:
+        others = [word for word in words if word not in BLANKS]
+        is_a_code = 2 * sum(map(str.isupper, others)) >= len(others)  # NA beside EU and APAC
+        blanks = BLANKS - {"NA"} if is_a_code else BLANKS
+    truths = {"true": "True", "false": "False"}
+    blanks = {"", *map(str, blanks)}
+    return np.array([np.nan if e in blanks else truths.get(e.lower(), e) for e in words], object)
+
+
+Doubt = tuple[int, str] | None  # the position of a cell, and the question about it
+
+
+def _numbers(cells: list[Any], habits: Habits) -> tuple[np.ndarray, Doubt]:
+    numbers = [number_in(cell) if isinstance(cell, str) else None for cell in cells]
+    marked = {i: each for i, each in enumerate(numbers) if each and each.has_mark}
+    marks = {each.marks for each in marked.values()} - {".,"}
+    if habits.decimal or len(marks) != 1:
+        marks = {habits.decimal} if habits.decimal else habits.marks
+    doubt = None
+    for i, each in marked.items():
+        if each.marks == ".," and len(marks) != 1 and not doubt:
+            both = f"{each.value('.'):g} if decimal='.', and {each.value(',') + 0:g} if decimal=','"
+            doubt = i, f"{cells[i]} is {both}. Choose the decimal mark."
+
+    # Dollars among euros, or 7.5 among percentages, cannot be read as the others are.
+    units = Counter(each.unit for each in numbers if each and each.unit)
+    unit = units.most_common(1)[0][0] if units else ""
+    is_per_cent = unit == "%" and 2 * units["%"] >= sum(map(bool, numbers))
+    allowed = {"%"} if is_per_cent else {"", unit.strip("%")}
+    values = np.full(len(cells), np.nan)
+    for i, (cell, number) in enumerate(zip(cells, numbers, strict=True)):
+        if isinstance(cell, int | float):
+            values[i] = cell
+        elif number and (number.unit in allowed or not number.digits.strip("0.,")):
+            values[i] = number.value(min(marks, default="."))
+    return np.where(np.isfinite(values), values, np.nan), doubt
+
+
+def _dates(cells: list[Any], habits: Habits) -> tuple[np.ndarray, Doubt]:
+    orders = dates.orders_shown(cells) or habits.orders
+    if habits.dayfirst is not None:
+        orders = {habits.dayfirst}
+    doubt = None
+    if len(orders) != 1:
+        i = next((i for i, cell in enumerate(cells) if dates.is_in_doubt(cell)), None)
+        if i is not None:
+            doubt = i, f"does {cells[i]} start with the day? Pass dayfirst=True or dayfirst=False."
+    return dates.read_dates(cells, True in orders).to_numpy(), doubt

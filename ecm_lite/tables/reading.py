@@ -3,43 +3,34 @@
 import warnings
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from ecm_lite.tables.layout import check_size
-from ecm_lite.tables.sheet import Sheet
+from ecm_lite.tables.sheet import Sheet, rows_in_words
 
 
 def read_table(
-    path: str | PathLike[str],
-    target: str,
-    *,
-    decimal: str | None = None,
-    header: int | None = None,
-    sheet: str | None = None,
+    path: str | PathLike[str], target: str, **overrules: Any
 ) -> tuple[pd.DataFrame, pd.Series]:
-    """Read a CSV, TSV, space-separated or xlsx file of up to 50 MB.
+    """Read a CSV, TSV, space-separated or xlsx file of up to 50 MB, as it was saved.
 
-    Empty rows and a title above the header are skipped. `?`, `NA` and empty cells are missing.
-    Rows with no target are left out, with a warning that lists them. `read_sheet` keeps them.
+    If rows or cells are left out, the sheet's report is shown once, as a warning.
 
     Parameters
     ----------
     path : path
-        The file. Text may be UTF-8, UTF-16 with a byte-order mark, or Windows-1252.
+        The file.
     target : str
         The column to predict. Letter case and spaces do not matter.
-    decimal : {".", ","}, optional
-        The decimal mark. It is needed only when the file leaves that in doubt.
-    header : int, optional
-        The row of column names, counted from 1 as a spreadsheet shows it.
-    sheet : str, optional
-        The name of a workbook's sheet. The default is the first that has data.
+    **overrules
+        As for `read_sheet`.
 
     Returns
     -------
     X : DataFrame
-        The other columns. Numbers become numbers, and text stays text.
+        The other columns, as numbers, dates or text, for the rows that have a target.
     y : Series
         The target.
 
@@ -50,29 +41,41 @@ def read_table(
     >>> X.shape, y.name
     ((308, 6), 'residuary_resistance')
     """
-    table = Sheet(read_file(path), decimal, target, header, sheet)
+    table = Sheet(read_file(path), target=target, **overrules)
     X, y = table.known(target)
-    if lacking := table.rows.difference(y.index).tolist():
-        listed = ", ".join(map(str, lacking[:20])) + ", ..." * (len(lacking) > 20)
-        warnings.warn(
-            f"Left out {len(lacking)} rows with no {y.name!r}: rows {listed}.", stacklevel=2
-        )
+    notes = list(table.changes)
+    if len(lacking := table.rows.difference(y.index)):
+        notes.append(f"Left out {rows_in_words(lacking)}, with no {y.name!r}.")
+    if notes:
+        warnings.warn("\n".join(notes), stacklevel=2)
     return X.reset_index(drop=True), y.reset_index(drop=True)
 
 
-def read_sheet(
-    path: str | PathLike[str],
-    *,
-    decimal: str | None = None,
-    header: int | None = None,
-    sheet: str | None = None,
-) -> Sheet:
-    """Read a file as `read_table` does, but keep every row, and every cell as it was written.
+def read_sheet(path: str | PathLike[str], **overrules: Any) -> Sheet:
+    """Read a file as `read_table` does, but keep every line, and every cell as it was written.
+
+    Its `report` says what was decided. Each keyword overrules one decision.
 
     Parameters
     ----------
-    path, decimal, header, sheet
-        As for `read_table`. The file need not have a target.
+    path : path
+        The file. It need not have a target.
+    encoding, separator : str, optional
+        Those of a text file, such as ``"cp1250"`` and ``";"``.
+    sheet : str, optional
+        The name of a workbook's sheet.
+    header : int, optional
+        The row of column names, counted from 1 as a spreadsheet shows it.
+    decimal : {".", ","}, optional
+        The decimal mark.
+    dayfirst : bool, optional
+        Whether 02/01/2025 is in January.
+    types : dict, optional
+        "number", "date" or "text" for some columns, such as ``{"Zone": "text"}``.
+    missing : dict, optional
+        The codes for missing in some columns, such as ``{"Depth": [-1], "Price": []}``.
+    set_aside : list of int, optional
+        The rows that are no data, in place of the totals and notes that were found.
 
     Returns
     -------
@@ -86,7 +89,7 @@ def read_sheet(
     >>> sheet.rows.difference(y.index).tolist()
     [103, 353, 603]
     """
-    return Sheet(read_file(path), decimal, None, header, sheet)
+    return Sheet(read_file(path), **overrules)
 
 
 def read_file(path: str | PathLike[str]) -> bytes:

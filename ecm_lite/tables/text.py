@@ -3,53 +3,116 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from io import BytesIO, StringIO
 from itertools import islice
 from typing import Any
 
+import chardet
 import numpy as np
 import pandas as pd
-from bs4 import UnicodeDammit
 
-from ecm_lite.tables.columns import is_number
+from ecm_lite.tables.columns import BLANKS, EXACT
 from ecm_lite.tables.layout import SAMPLE_ROWS, check_size
+from ecm_lite.tables.numbers import are_labels, is_number, number_in
 
-SEPARATORS, SPACES = ("\t", ";", ",", "|"), " "
+SEPARATORS, SPACES = ("\t", ";", "|", ","), " "
+WESTERN = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+# What spreadsheet programs write. Each further encoding makes a wrong guess more likely.
+ENCODINGS = (*WESTERN, "cp1250", "cp1251", "cp1253", "cp932", "gb18030", "cp949")
+# Before 3.1, pandas' parser can miss a number's last bit, which is enough to change a forest.
+_IS_OLD = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
+_EXACTLY: dict[str, Any] = {"float_precision": "round_trip"} if _IS_OLD else {}
+
+
+def encoding_of(content: bytes, among: Sequence[str] = ENCODINGS) -> str:
+    """Name the encoding in which a spreadsheet program saved some text."""
+    return (
+        chardet.detect(content, max_bytes=len(content) + 1, include_encodings=among)["encoding"]
+        or "utf-8"
+    )
 
 
 class TextFile:
     """A file that pandas parses as often as it is asked. `sample` has its first filled rows."""
 
-    def __init__(self, content: bytes) -> None:
-        text = decoded(content)
+    def __init__(self, content: bytes, encoding: str | None, separator: str | None) -> None:
+        encoding = encoding or encoding_of(content)
+        try:
+            text = content.decode(encoding).removeprefix("\ufeff")
+        except (UnicodeError, LookupError) as error:
+            raise ValueError(
+                f"The file is not text in {encoding}. Save it as CSV (UTF-8) or xlsx, or pass "
+                "its encoding, such as encoding='cp1250'."
+            ) from error
         if not text or "\0" in text or text.isspace():
             raise ValueError("The file is empty or not a table. Save it as CSV (UTF-8) or xlsx.")
+        self.notes = []
+        if not text.isascii() and not encoding.lower().startswith("utf"):
+            word = re.findall(r"\w{0,20}[^\x00-\x7f]\w{0,20}", text)[0]
+            self.notes = [
+                f"Read the letters as {encoding}, as in {word!r}. If not, pass encoding=."
+            ]
         content = text.encode().replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         head = [line.decode() for line in islice(BytesIO(content), 25 * SAMPLE_ROWS)]
         lines = [line for line in head if line.strip() and not line.startswith("#")]
-        self.separator = separator_of(lines[:SAMPLE_ROWS])
+        self.separator = separator or separator_of(lines[:SAMPLE_ROWS])
         self.content = content.rstrip(f"\n{self.separator}".encode())  # however many empty rows
-        self.n_lines = self.content.count(b"\n") + 1
+        self.n_lines, self._width = self.content.count(b"\n") + 1, 0
         # Spaces before a cell are part of it, unless they would hide a quote.
         self._skips_spaces = self.separator == SPACES or f'{self.separator} "' in text
         filled = ((n, row) for n, row in self._rows(head) if any(map(str.strip, row)))
         self.sample = dict(islice(filled, SAMPLE_ROWS))
 
-    def below(self, header: int, width: int = 0, **options: Any) -> pd.DataFrame:
-        """Read the rows below the header, under their row numbers."""
-        width = width or max(len(row) for n, row in self.sample.items() if n >= header)
-        check_size(n_cells=width * self.n_lines)
+    def written(self, header: int, columns: list[int] | None = None) -> pd.DataFrame:
+        """Give the cells below the header as they were written, under their row numbers."""
+        return self._parsed(header, dtype=object, na_filter=False, usecols=columns).fillna("")
+
+    def below(self, header: int, decimal: str | None) -> pd.DataFrame:
+        """Give the same cells, but as numbers in each column where pandas reads them as we would.
+
+        That is ten times as quick.
+        """
+        rows = [row for n, row in self.sample.items() if n > header]
+        marks = [each.marks for row in rows[:10] for e in row[:50] if (each := number_in(e))]
+        mark = decimal or max(".,", key=marks.count)
+        table = self._parsed(header, na_values=BLANKS, decimal=mark, **_EXACTLY)
+        kinds = {i: kind.kind for i, kind in table.dtypes.items() if kind.kind in "if"}
+        is_exact = ~(np.abs(table[list(kinds)].to_numpy(float)) >= EXACT / 10).any(axis=0)
+        no_codes = "i" in kinds.values() and not self._has_codes()
+
+        def is_sure(i: int) -> bool:
+            if kinds[i] == "i":
+                return no_codes
+            cells = [row[i] for row in rows if i < len(row) and row[i] not in BLANKS]
+            numbers = filter(None, map(number_in, cells))
+            return any(each.marks == mark for each in numbers) and not are_labels(cells)
+
+        plain = set(filter(is_sure, np.compress(is_exact, list(kinds)).tolist()))
+        others = [i for i in table if i not in plain]
+        if others:
+            table[others] = self.written(header, others if len(others) < table.shape[1] else None)
+        return table
+
+    def above(self, header: int) -> list[list[str]]:
+        """Give the lines down to the header, with the empty ones."""
+        return [self.sample.get(n, []) for n in range(1, header + 1)]
+
+    def _parsed(self, header: int, **options: Any) -> pd.DataFrame:
+        widths = [len(row) for n, row in self.sample.items() if n >= header]
+        self._width = max(self._width, *widths)
+        check_size(n_cells=self._width * self.n_lines)
         stream = BytesIO(self.content)
         list(islice(stream, header - 1))  # a title may hold a stray quote
         sep = r"\s+" if self.separator == SPACES else self.separator
         options |= {"skip_blank_lines": False, "keep_default_na": False, "low_memory": False}
-        options["skipinitialspace"] = self._skips_spaces
+        options |= {"skipinitialspace": self._skips_spaces}
         try:
-            table = pd.read_csv(stream, sep=sep, names=range(width), skiprows=1, **options)
+            table = pd.read_csv(stream, sep=sep, names=range(self._width), skiprows=1, **options)
         except pd.errors.ParserError as error:
-            if (widest := max(len(row) for _, row in self._rows())) > width:
-                return self.below(header, widest, **options)
+            if (widest := max(len(row) for _, row in self._rows())) > self._width:
+                self._width = widest
+                return self._parsed(header, **options)
             raise ValueError(
                 f"The file is malformed ({error}). Look for an unclosed quote."
             ) from error
@@ -57,7 +120,7 @@ class TextFile:
             self._refuse_swallowed_rows(len(self.sample[header]))
         return table.set_axis(range(header + 1, header + 1 + len(table)))
 
-    def has_codes(self) -> bool:
+    def _has_codes(self) -> bool:
         """Say whether any cell starts like 007, whose zeros pandas would drop."""
         codes = np.frombuffer(self.content, np.uint8)
         is_zero_and_digit = (codes[1:-1] == ord("0")) & (codes[2:] - ord("0") < 10)
@@ -93,13 +156,8 @@ def _split(lines: Iterable[str], separator: str) -> Any:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
-def decoded(content: bytes) -> str:
-    """Read text in whichever encoding a spreadsheet program saved it."""
-    return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-
-
 def separator_of(lines: list[str]) -> str:
-    """Choose the separator that splits the most lines into one same number of cells."""
+    """Choose a separator that splits most lines into one same number of cells."""
     if len(lines) == 1:  # a header alone has no line to agree with
         return max(SEPARATORS, key=lines[0].count)
     if lines[1:] and not re.search("[,;|\t]", lines[0]) and all(map(is_number, lines[1:])):
@@ -108,10 +166,12 @@ def separator_of(lines: list[str]) -> str:
     def fit(separator: str) -> tuple[int, int]:
         rows: list[list[str]] = [next(_split([line[:100_000]], separator), []) for line in lines]
         agreeing = max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
-        return agreeing, sum(is_number(cell) for row in rows[-5:] for cell in row[:50])
+        return agreeing, sum(len(cell) for row in rows[-5:] for cell in row[:50] if is_number(cell))
 
     fits = {each: fit(each) for each in (*SEPARATORS, SPACES)}
-    best = max(SEPARATORS, key=lambda each: fits[each][0])
-    # Text holds spaces too, so they win only if they set as many numbers apart.
+    # Titles can tip the count of lines, so of those that come near, take the one that leaves numbers.
+    most = max(fits[each][0] for each in SEPARATORS)
+    best = max((e for e in SEPARATORS if 2 * fits[e][0] > most - 1), key=lambda e: fits[e][::-1])
+    # Text holds spaces too, so they win only if they set as many digits apart.
     by_spaces = fits[SPACES] > fits[best] and fits[SPACES][1] >= max(fits[best][1], 1)
     return SPACES if by_spaces else best

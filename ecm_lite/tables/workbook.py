@@ -1,62 +1,94 @@
 """One sheet of an xlsx file: read its cells, and add ours to a copy of the file."""
 
 import re
-import warnings
+import zlib
 from io import BytesIO
-from itertools import islice
 from typing import Any
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 import pandas as pd
 from lxml import etree
 from openpyxl.reader.excel import ExcelReader
-from openpyxl.utils import coordinate_to_tuple, get_column_letter
+from openpyxl.utils import coordinate_to_tuple, get_column_letter, range_boundaries
 
-from ecm_lite.tables.layout import SAMPLE_ROWS, check_size
+from ecm_lite.tables.layout import SAMPLE_ROWS, check_size, same_name
+from ecm_lite.tables.writing import as_cell
 
-UNCOMPUTED = rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f[^>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
+UNCOMPUTED = "#UNCOMPUTED"  # in place of a formula that no program has worked out yet
+_FORMULA = rb'<c r="(\w+)"([^>]*)><f[^>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v>([^<]*)</v>)?</c>'
+_DAMAGED = (BadZipFile, EOFError, KeyError, OSError, SyntaxError, TypeError, ValueError, zlib.error)
+Rows = dict[int, dict[int, Any]]  # only the filled cells, by row and column: one may be far away
 
 
 class Workbook:
-    """The named sheet, or the first with data. Only filled cells are kept: one may be far away."""
+    """The named sheet, or the first that is more than a cover."""
 
-    def __init__(self, content: bytes, name: str | None = None) -> None:
+    separator = ""
+
+    def __init__(self, content: bytes, name: str | None, target: str | None) -> None:
         try:
             self._zip = ZipFile(BytesIO(content))
-            check_size(sum(part.file_size for part in self._zip.infolist()) // 5)  # XML is wordy
+            is_strict = b"purl.oclc.org/ooxml" in self._zip.read("_rels/.rels")
+        except _DAMAGED as error:
+            raise ValueError("This is no readable xlsx file. Save it as xlsx or CSV.") from error
+        if is_strict:
+            raise ValueError(
+                "This is a Strict Open XML file. Save it as an Excel Workbook, or CSV."
+            )
+        check_size(sum(part.file_size for part in self._zip.infolist()) // 5)  # XML is wordy
+        try:
             reader = ExcelReader(BytesIO(content), read_only=True, data_only=True)
             reader.read()
             parts = {each.name: link.target for each, link in reader.parser.find_sheets()}
-            sheets = {each.title: each for each in reader.wb.worksheets if any(_filled(each))}
-        except (BadZipFile, KeyError, OSError, SyntaxError) as error:
-            raise ValueError("This is no readable xlsx file. Save it as xlsx or CSV.") from error
-        self.names = list(sheets)
+            sheets = {e.title: rows for e in reader.wb.worksheets if (rows := dict(_filled(e)))}
+        except _DAMAGED as error:
+            raise ValueError(f"The workbook is damaged ({error}). Save it again.") from error
         if not sheets or name not in (None, *sheets):
-            raise ValueError(f"The sheets with data are {self.names}. Pass one as sheet=.")
-        if name is None and (others := self.names[1:]):
-            note = f"Read the sheet {self.names[0]!r}. For one of {others}, pass sheet=."
-            warnings.warn(note, stacklevel=2)
-        sheet = sheets[name or self.names[0]]
-        self._part, self._rows = parts[sheet.title], dict(_filled(sheet))
-        uncomputed = [each.decode() for each in re.findall(UNCOMPUTED, self._zip.read(self._part))]
-        if uncomputed:
-            warnings.warn(
-                f"{len(uncomputed)} formulas, such as {uncomputed[0]}, have no stored value, and "
-                "are read as blanks. Open the file in a spreadsheet program, and save it again.",
-                stacklevel=2,
-            )
+            raise ValueError(f"The sheets with data are {list(sheets)}. Pass one as sheet=.")
+        self.notes = []
+        if name is None:
+            name = _main_sheet(sheets, target)
+            if others := [each for each in sheets if each != name]:
+                self.notes = [f"Read the sheet {name!r}. For one of {others}, pass sheet=."]
+        self._part, self._rows = parts[name], sheets[name]
+        self.suffix = (
+            ".xlsm" if b"macroEnabled" in self._zip.read("[Content_Types].xml") else ".xlsx"
+        )
+        self._read_formulas_and_merges(self._zip.read(self._part))
         self._columns = sorted({i for row in self._rows.values() for i in row})
-        self._last = max(self._columns + [coordinate_to_tuple(each)[1] for each in uncomputed])
         check_size(n_cells=len(self._rows) * len(self._columns))
-        self.sample = {n: self._row(n) for n in islice(self._rows, SAMPLE_ROWS)}
+        self.sample = {n: self._row(n) for n in sorted(self._rows)[:SAMPLE_ROWS]}
+
+    def _read_formulas_and_merges(self, xml: bytes) -> None:
+        formulas = re.findall(_FORMULA, xml)
+        # XlsxWriter stores 0 for every formula, and asks the spreadsheet to work them out.
+        are_zeros = {value for *_, value in formulas} == {b"0"}
+        are_zeros = are_zeros and b'fullCalcOnLoad="1"' in self._zip.read("xl/workbook.xml")
+        self._last = max(i for row in self._rows.values() for i in row)
+        for place, attributes, value in formulas:
+            n, i = coordinate_to_tuple(place.decode())
+            self._last = max(self._last, i)  # a formula that shows nothing still holds its place
+            if are_zeros or (not value and b't="str"' not in attributes):
+                self._rows.setdefault(n, {})[i] = UNCOMPUTED
+        for cells in re.findall(rb'<mergeCell ref="(\w+:\w+)"', xml):
+            i, top, _, bottom = range_boundaries(cells.decode())
+            is_label = isinstance(self._rows.get(top, {}).get(i), str)
+            for n in self._rows.keys() & range(top, bottom + 1) if is_label else []:
+                self._rows[n][i] = self._rows[top][i]
 
     def _row(self, n: int) -> list[Any]:
         return [self._rows[n].get(i, "") for i in self._columns]
 
-    def below(self, header: int) -> pd.DataFrame:
-        """Give the rows below the header, under their row numbers."""
-        numbers = [n for n in self._rows if n > header]
+    def written(self, header: int, decimal: Any = None) -> pd.DataFrame:
+        """Give the rows below the header, under their row numbers. Numbers are numbers already."""
+        numbers = sorted(n for n in self._rows if n > header)
         return pd.DataFrame(map(self._row, numbers), numbers, range(len(self._columns)), object)
+
+    below = written
+
+    def above(self, header: int) -> list[list[Any]]:
+        """Give the rows down to the header, with the empty ones."""
+        return [self.sample.get(n, []) for n in range(1, header + 1)]
 
     def with_columns(self, added: dict[int, list[Any]]) -> bytes:
         """Copy the file, with more cells in some rows.
@@ -72,13 +104,25 @@ class Workbook:
             cells = {_column_of(cell, i): cell for i, cell in enumerate(row, 1)}
             for i, value in enumerate(added.get(n, []), self._last + 1):
                 if not pd.isna(value):
-                    cells[i] = _new_cell(row.tag[:-3], f"{get_column_letter(i)}{n}", value)
+                    cells[i] = _new_cell(row.tag[:-3], f"{get_column_letter(i)}{n}", as_cell(value))
             row[:] = [cells[i] for i in sorted(cells)]
         changed = {self._part: etree.tostring(sheet, xml_declaration=True, encoding="UTF-8")}
         with ZipFile(file := BytesIO(), "w", ZIP_DEFLATED) as copy:
             for name in self._zip.namelist():
                 copy.writestr(name, changed.get(name) or self._zip.read(name))
         return file.getvalue()
+
+
+def _main_sheet(sheets: dict[str, Rows], target: str | None) -> str:
+    """Take the first sheet that names the target and has a tenth of the largest one's cells."""
+    sizes = {name: sum(map(len, rows.values())) for name, rows in sheets.items()}
+
+    def merit(name: str) -> tuple[bool, bool]:
+        top = [cell for row in list(sheets[name].values())[:SAMPLE_ROWS] for cell in row.values()]
+        has_target = any(same_name(cell, target) for cell in top if isinstance(cell, str))
+        return 10 * sizes[name] > max(sizes.values()), has_target
+
+    return max(sheets, key=merit)
 
 
 def _filled(sheet: Any) -> Any:
@@ -102,7 +146,7 @@ def _column_of(cell: Any, position: int) -> int:
 
 def _new_cell(namespace: str, place: str, value: Any) -> Any:
     cell = etree.Element(f"{namespace}c", r=place)
-    if type(value) in (int, float) and abs(value) < 1e15:
+    if type(value) in (int, float):
         etree.SubElement(cell, f"{namespace}v").text = repr(value)
     else:
         cell.set("t", "inlineStr")

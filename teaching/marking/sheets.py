@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from ecm_lite.tables.text import decoded, separator_of
+from ecm_lite.tables.text import WESTERN, encoding_of, separator_of
 
 Row = dict[str, str]
 
@@ -20,7 +20,8 @@ def read_rows(path: Path) -> list[Row]:
         return pd.read_excel(book, dtype=str, keep_default_na=False).to_dict("records")
     if not path.exists():
         return []
-    text = decoded(path.read_bytes())
+    content = path.read_bytes()
+    text = content.decode(encoding_of(content, WESTERN))
     header = text.partition("\n")[0]  # the other lines may be parts of a student's answer
     separator = separator_of([header])
     return list(csv.DictReader(StringIO(text, newline=""), delimiter=separator, restval=""))
