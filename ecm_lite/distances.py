@@ -103,7 +103,7 @@ def fit_distance(distance: str | Pairwise, regressor: Any, X: Any) -> Distance:
         return Distance("euclidean")
 
     inputs = _as_floats(inputs)
-    scaler = StandardScaler().fit(inputs)
+    scaler = StandardScaler().fit(np.where(np.isnan(inputs).all(axis=0), 0, inputs))
     steps = [*steps, _Scaling(scaler.mean_, scaler.scale_)]
     if is_rbf:
         return Distance("kernel", np.sqrt(_gamma(core, inputs)) * scaler.scale_, steps)

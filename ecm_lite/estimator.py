@@ -169,7 +169,7 @@ class EmpiricalConfidenceRegressor(Versioned, MetaEstimatorMixin, RegressorMixin
             if self.prefit:
                 X = regressors.in_the_models_columns(self.estimator, X)
             X = validate_data(self, checks.check_features(X), skip_check_array=True)
-            checks.check_finite(X)
+            checks.check_cells(X)
             y = checks.check_target(y, len(X), least=checks.MIN_ROWS)
             rows = rows_that_count(X, y, groups, self._regressor_arguments(fit_params, groups))
             if not self.prefit:
@@ -323,7 +323,7 @@ class EmpiricalConfidenceRegressor(Versioned, MetaEstimatorMixin, RegressorMixin
         """Return the regressor's own predictions. An ECM never changes them."""
         cells = self._cells(X)
         typed = self.layout_.typed(cells)
-        checks.check_finite(typed)
+        checks.check_cells(typed)
         if (is_lost := (typed.isna() & cells.notna()).any()).any():
             raise ValueError(
                 f"The columns {list(cells.columns[is_lost])} have text where training had a number "

@@ -23,7 +23,7 @@ MAX_TRIED = 10  # of a row's cells, the rarest ones
 OFF_CENTRE = 0.5  # a cell in the middle half of its column is no reason for a warning
 NEW = "it has a value that the training rows never showed, in a column that seldom gets new ones"
 STOPS = {  # for a row with no prediction, and for each of the guard's views
-    "unreadable": "it has text where training had a number or a date, so it has no prediction",
+    "unreadable": "it has a cell that is no ordinary number or date, so it has no prediction",
     "refused": "the regressor cannot take its values, so it has no prediction",
     "blank": "it has a blank, or lacks one, unlike the training rows",
     "sign": "it has a number with a sign that the training rows never showed",
@@ -103,7 +103,9 @@ def explain_rows(cells: pd.DataFrame, judge: Judge) -> Explanation:
         ]
         targets = f"{plain(near.targets[i].min())} to {plain(near.targets[i].max())}"
         if is_stopped[i]:
-            reason = f"{STOPS[views[i]]}{'. See: ' * bool(phrases)}{_listed(phrases)}"
+            n = np.count_nonzero(found.guard.at_fault[i]) or len(phrases)
+            reason = STOPS[views[i]] + _listed(". See", phrases[:n])
+            reason += _listed(". Without that, the risk is still high for", phrases[n:])
         elif phrases or drivers[i]:
             reason = "; ".join(phrases + [phrase for _, phrase in drivers[i]])
         elif level == "Trusted" or is_asked[i]:
@@ -122,7 +124,7 @@ def explain_rows(cells: pd.DataFrame, judge: Judge) -> Explanation:
             others = [
                 columns.describe(i, each) for each in columns.unusual(i) if each not in cited[i]
             ]
-            sentence += f" Also unusual: {_listed(others)}." if others else ""
+            sentence += _listed(" Also unusual", others, end=".")
         sentences.append(sentence)
 
     neighbours = _neighbours(found, judge.layout.index)
@@ -155,7 +157,7 @@ def _cells_behind(
 
     causes, _ = find_causes(trial, allowed, at_fault & is_searched[:, None], MAX_NAMED)
     for i in np.flatnonzero(found.guard.excess > 0).tolist():
-        causes[i] = causes[i] or np.flatnonzero(at_fault[i]).tolist() or columns.unusual(i)[:1]
+        causes[i] = causes[i] or np.flatnonzero(at_fault[i]).tolist() or columns.unusual(i)[:3]
     return causes
 
 
@@ -205,9 +207,9 @@ def _phrase(function: MetaFeature, value: float, typical: float) -> str:
     return f"{_in_words(function)} ({plain(value, 3)}, usually about {plain(typical, 3)})"
 
 
-def _listed(phrases: Sequence[str]) -> str:
-    more = [f"and {len(phrases) - 2 * MAX_NAMED} more"] * (len(phrases) > 2 * MAX_NAMED)
-    return "; ".join([*phrases[: 2 * MAX_NAMED], *more])
+def _listed(title: str, phrases: Sequence[str], end: str = "") -> str:
+    more = [f"and {len(phrases) - MAX_NAMED} more"] * (len(phrases) > MAX_NAMED)
+    return f"{title}: {'; '.join([*phrases[:MAX_NAMED], *more])}{end}" if phrases else ""
 
 
 def _in_words(function: MetaFeature) -> str:

@@ -8,9 +8,12 @@ import numpy as np
 import pandas as pd
 
 from ecm_lite.guard import Guard, Inspection, apply_guard
+from ecm_lite.inputs.checks import is_beyond
 from ecm_lite.inputs.layout import Layout
 from ecm_lite.labels import as_names
 from ecm_lite.method import Description, Method
+
+LARGEST = 1e100  # the square of a much larger number is infinite
 
 
 class Findings(NamedTuple):
@@ -33,7 +36,7 @@ class Judge:
     def __call__(self, cells: pd.DataFrame) -> Findings:
         typed = self.layout.typed(cells)
         is_lost = typed.isna().to_numpy() & cells.notna().to_numpy()
-        is_unreadable = is_lost | typed.isin([np.inf, -np.inf]).to_numpy()
+        is_unreadable = is_lost | is_beyond(typed, LARGEST)
         is_bad = is_unreadable.any(axis=1)
         try:
             found = self._with_stand_ins(typed, is_bad)
@@ -44,14 +47,14 @@ class Judge:
             is_unseen = self.layout.standardiser.encoder.encode(typed).support == 0
             rows = rows[np.argsort(is_unseen[rows].any(axis=1), kind="stable")]
             failing = _failing(lambda part: self._judged(typed.iloc[part]), rows)
-            is_bad[failing], is_unreadable[failing] = True, is_unseen[failing]
+            is_bad[failing] = True
             found = self._with_stand_ins(typed, is_bad)
         if not is_bad.any():
             return found
 
         found.verdicts.iloc[is_bad] = [np.nan, "Not trusted", np.nan]
         excess, view, at_fault = found.guard
-        view = np.where(is_bad, np.where(is_lost.any(axis=1), "unreadable", "refused"), view)
+        view = np.where(is_bad, np.where(is_unreadable.any(axis=1), "unreadable", "refused"), view)
         at_fault = np.where(is_bad[:, None], is_unreadable, at_fault)
         return found._replace(guard=Inspection(np.where(is_bad, np.inf, excess), view, at_fault))
 

@@ -195,6 +195,7 @@ def rehearse(
     array([1., 3.])
     """
     X, cuts = checks.check_features(X), list(cuts)
+    checks.check_cells(X)
     rows = Table.of(X, y=checks.check_target(y, len(X)), arguments=fit_params or {})
     checks.check_cuts(cuts, rows.position)
     checks.check_bases(cuts, rows.is_copy, k)

@@ -15,7 +15,9 @@ def notes_on(rows: Table, method: Method) -> list[str]:
     """List what the fit did about ids, codes for missing, copies, time and too few rows."""
     encoder, names, notes = rows.standardiser.encoder, as_pandas(rows.X).columns, []
     if encoder.ids:
-        notes.append(f"The levels ignore {names[encoder.ids].tolist()}, which only name the rows.")
+        notes.append(
+            f"The levels ignore {names[encoder.ids].tolist()}, which hold ids or free text."
+        )
     for column, codes in encoder.missing.items():
         notes.append(f"The levels take {codes[0]:g} in {names.tolist()[column]!r} as a blank.")
     if n_twins := np.count_nonzero(rows.twin != np.arange(len(rows))):

@@ -112,7 +112,8 @@ class Columns:
         value, name = self.queries.iloc[query, column], self.name(column)
         if column in self.shares:
             percent = plain(100 * self.shares[column][query], 2)
-            return f"{name} is {_quoted(value)} (as in {percent}% of the training rows)"
+            seen = "never seen" if percent == "0" else f"as in {percent}% of the training rows"
+            return f"{name} is {_quoted(value)} ({seen})"
         if column in self.ends and self.rarity[query, column] < 1 - USUAL:
             words, *ends = _told_apart([value, *self.ends[column]])
             return f"{name} is {words} (usually {' to '.join(dict.fromkeys(ends))})"

@@ -159,7 +159,8 @@ def test_the_file_that_save_with_wrote(tmp_path, suffix, marks):
         for draw in (plots.plot_errors_by_level, plots.plot_risk_coverage, plots.plot_calibration):
             ours, plain = Figure().subplots(1, 2)
             drawn = draw(saved, truth, ax=ours).lines[0].get_ydata()
-            assert list(drawn) == pytest.approx(draw(assessed, y, ax=plain).lines[0].get_ydata())
+            expected = draw(assessed, y, ax=plain).lines[0].get_ydata()
+            assert list(drawn) == pytest.approx(list(expected))
 
 
 def test_careless_input():

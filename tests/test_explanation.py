@@ -58,7 +58,7 @@ def test_an_unusual_cell_is_named_with_its_usual_range(houses):
     assert f"area is 900 (usually {low:.0f} to {high:.0f})" in far
     assert f"area is {high + 30:.0f} (usually" in large
     assert f"kind is 'villa' (as in {plain(100 * (X['kind'] == 'villa').mean(), 2)}% " in large
-    assert r"kind is 'two\nlines' (as in 0%" in new
+    assert r"kind is 'two\nlines' (never seen)" in new
 
 
 def test_the_neighbours_are_shown_in_the_users_columns(houses):

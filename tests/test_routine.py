@@ -45,6 +45,11 @@ ROUTINE = {
     "serial": lambda r: np.r_[1000 : 1000 + N, 90_000 : 90_000 + N],
     "date": lambda r: pd.to_datetime(np.r_[r.permutation(N), 900 : 900 + N] // 20, unit="D"),
     "sorted date": lambda r: pd.date_range("2020", periods=2 * N),
+    "month": lambda r: pd.date_range("2020", periods=16, freq="MS").repeat(50).strftime("%b %Y"),
+    "digits": lambda r: (
+        pd.date_range("2020-12-12", periods=40).repeat(20).strftime("%Y%m%d").astype(int)
+    ),
+    "slashes": lambda r: pd.date_range("2020", periods=40).repeat(20).strftime("%m/%d/%Y"),
     "date as text": lambda r: pd.date_range("2020", periods=40).repeat(20).astype(str),
 }
 

@@ -26,24 +26,35 @@ def check_features(X: Any) -> Any:
         raise TypeError("Sparse X is not supported. If it fits in memory, make it dense first.")
     if hasattr(X, "collect_schema") and not hasattr(X, "shape"):
         raise TypeError("X is a lazy frame, which has no rows yet. Pass X.collect().")
+    if isinstance(X, dict) or (isinstance(X, list) and any(isinstance(e, dict) for e in X[:1])):
+        raise TypeError("X is made of dicts. Pass pandas.DataFrame(X).")
     if columns_of(X) is None:
         X = check_array(X, dtype=None, ensure_all_finite=False, input_name="X")
     table = as_pandas(X)
     if table.empty:
         raise ValueError(f"X has shape {X.shape}. Pass at least one row and one column.")
-    objects = table.loc[:, table.dtypes == np.dtype(object)]
-    if not objects.map(is_scalar).all(axis=None):
-        raise TypeError("Each cell of the X argument must be one string or number, not a list.")
     return X
 
 
-def check_finite(X: Any) -> None:
-    """Refuse infinity, from which nothing can be learnt or predicted."""
-    if (infinite := as_pandas(X).isin([np.inf, -np.inf]).any()).any():
+def check_cells(X: Any) -> None:
+    """Refuse lists and infinity, from which nothing can be learnt or predicted."""
+    table = as_pandas(X)
+    if not table.loc[:, table.dtypes == np.dtype(object)].map(is_scalar).all(axis=None):
+        raise TypeError("Each cell of the X argument must be one string or number, not a list.")
+    if (is_bad := is_beyond(table, np.finfo(float).max).any(axis=0)).any():
         raise ValueError(
-            f"X holds infinity in the columns {list(infinite.index[infinite])}. "
+            f"X holds infinity in the columns {list(table.columns[is_bad])}. "
             "Correct those cells, or replace them with NaN."
         )
+
+
+def is_beyond(table: pd.DataFrame, limit: float) -> np.ndarray:
+    """Mark the floats whose size is above a limit."""
+    found = np.zeros(table.shape, dtype=bool)
+    for i, (_, cells) in enumerate(table.infer_objects().items()):
+        if cells.dtype.kind == "f":
+            found[:, i] = np.abs(cells.to_numpy(float, na_value=np.nan)) > limit
+    return found
 
 
 def check_order(table: Any, y: Any, name: str = "y") -> None:

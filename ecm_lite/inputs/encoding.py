@@ -7,7 +7,14 @@ import numpy as np
 import pandas as pd
 
 from ecm_lite.inputs.noise import ENOUGH_ROWS
-from ecm_lite.inputs.roles import as_dates, is_date, is_id, is_measured, missing_codes
+from ecm_lite.inputs.roles import (
+    as_dates,
+    has_date_type,
+    is_date,
+    is_id,
+    is_measured,
+    missing_codes,
+)
 
 MAX_FLAGS = 30  # for one column of text, so that the array stays narrow
 
@@ -52,11 +59,10 @@ class Encoder:
         self.horizons: dict[int, float] = {}
         self.missing: dict[int, list[float]] = {}
         for column in self.measured:
-            numbers = as_numbers(columns[column])
             if is_date(columns[column]):
-                before, last = np.nanquantile(numbers, [0.8, 1])
+                before, last = np.nanquantile(as_seconds(columns[column]), [0.8, 1])
                 self.horizons[column] = last + (last - before)
-            elif codes := missing_codes(numbers):
+            elif codes := missing_codes(_as_numbers(columns[column])):
                 self.missing[column] = codes
         self.categories = {each: self._words(table, each).value_counts() for each in self.text}
         self.flag_of = {each: _flags(counts) for each, counts in self.categories.items()}
@@ -82,12 +88,13 @@ class Encoder:
         return Encoded(numbers, codes, np.hstack(flags), support)
 
     def _numbers(self, table: pd.DataFrame) -> np.ndarray:
-        if all(dtype.kind in "iuf" for dtype in table.dtypes) and not self.text:
+        if all(dtype.kind in "iuf" for dtype in table.dtypes) and not (self.text or self.horizons):
             numbers = np.array(table.to_numpy(dtype=float, na_value=np.nan), order="C")  # for speed
         else:
             numbers = np.empty((len(table), len(self.measured)))
             for position, column in enumerate(self.measured):
-                numbers[:, position] = as_numbers(table.iloc[:, column])
+                read = as_seconds if column in self.horizons else _as_numbers
+                numbers[:, position] = read(table.iloc[:, column])
         for values, column in zip(numbers.T, self.measured, strict=True):
             if column in self.ids:
                 values[:] = 0
@@ -112,11 +119,16 @@ def _flags(counts: pd.Series) -> np.ndarray:
     return np.r_[np.minimum(np.arange(len(counts)), n_common), of_a_new_one]
 
 
-def as_numbers(cells: pd.Series) -> np.ndarray:
-    """Give a measured column as floats. Dates and lengths of time become seconds."""
+def as_seconds(dates: pd.Series) -> np.ndarray:
+    """Count the seconds since 1970."""
+    since = as_dates(dates).dt.as_unit("us") - pd.Timestamp(0, tz="UTC").as_unit("us")
+    return since.dt.total_seconds().to_numpy(dtype=float, na_value=np.nan)
+
+
+def _as_numbers(cells: pd.Series) -> np.ndarray:
     cells = cells.infer_objects()
-    if is_date(cells):
-        cells = as_dates(cells) - pd.Timestamp(0, tz="UTC")
+    if has_date_type(cells):
+        return as_seconds(cells)
     if cells.dtype.kind == "m":
         cells = cells.dt.total_seconds()
     return cells.to_numpy(dtype=float, na_value=np.nan)

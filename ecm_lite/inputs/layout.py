@@ -6,6 +6,7 @@ from typing import Any
 import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_scalar
 
 from ecm_lite.inputs.checks import check_features, columns_of
 from ecm_lite.inputs.encoding import as_pandas
@@ -39,7 +40,11 @@ class Layout:
                 f"X has {cells.shape[1]} features, but EmpiricalConfidenceRegressor is expecting "
                 f"{width} features as input. Pass the training columns, in their order."
             )
-        return cells.set_axis(self.names or range(width), axis="columns")
+        cells = cells.set_axis(self.names or range(width), axis="columns")
+        for i in np.flatnonzero(cells.dtypes == np.dtype(object)).tolist():
+            if not (is_one := cells.iloc[:, i].map(is_scalar)).all():  # a list is read as text
+                cells.isetitem(i, cells.iloc[:, i].where(is_one, cells.iloc[:, i].map(str)))
+        return cells
 
     @property
     def width(self) -> int:
@@ -57,7 +62,7 @@ class Layout:
             values = cells.iloc[:, column]
             if column in encoder.text:
                 values = values if kind is None else _text(values, self.training(column))
-            elif self.rows is not None and is_date(self.training(column)):
+            elif kind is not None and kind.kind not in "iuf" and is_date(self.training(column)):
                 values = _dates(values, kind)
             else:
                 values = _numbers(values, kind)
@@ -107,7 +112,7 @@ def _numbers(cells: pd.Series, kind: Any) -> pd.Series:
 
 
 def _dates(cells: pd.Series, kind: Any) -> pd.Series:
-    dates = as_dates(cells.astype(object).map(str))  # so that a number is no date
+    dates = as_dates(cells)
     if kind.kind == "M":
         return dates.dt.tz_convert(getattr(kind, "tz", None))
     return cells.astype(kind).where(dates.notna())

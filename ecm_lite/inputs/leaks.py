@@ -5,24 +5,30 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ecm_lite.inputs.encoding import Encoded, as_numbers, as_pandas
+from ecm_lite.inputs.encoding import Encoded, as_seconds, as_pandas
 from ecm_lite.inputs.roles import is_date
 
 MIN_ROWS, MIN_TIMES = 50, 10  # fewer are too few to cut forward several times
+SORTED = 0.85  # this share of the steps from row to row go the same way. By chance, half do
 
 
 def times_of(X: Any) -> np.ndarray | None:
-    """Give each row's time, if the index or a column holds dates and the rows are in that order."""
+    """Give each row's time, if the index or a column holds dates and the rows are in that order.
+
+    A few rows may be late, and the dates may start again for each store.
+    """
     table = as_pandas(X)
     index = table.index.to_timestamp() if isinstance(table.index, pd.PeriodIndex) else table.index
     levels = [pd.Series(index.get_level_values(level)) for level in range(index.nlevels)]
     for cells in [*levels, *(cells for _, cells in table.items())]:
         if not is_date(cells):
             continue
-        times = pd.Series(as_numbers(cells))
-        is_sorted = times.is_monotonic_increasing or times.is_monotonic_decreasing
-        if is_sorted and len(times) >= MIN_ROWS and times.nunique() >= MIN_TIMES:
-            return times.to_numpy()
+        times = as_seconds(cells)
+        times = np.nan_to_num(times, nan=np.nanmin(times, initial=np.inf))
+        up, down = np.sum(np.diff(times) > 0), np.sum(np.diff(times) < 0)
+        is_sorted = max(up, down) >= SORTED * (up + down)
+        if is_sorted and len(times) >= MIN_ROWS and len(np.unique(times)) >= MIN_TIMES:
+            return times
     return None
 
 

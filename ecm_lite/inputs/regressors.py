@@ -112,8 +112,8 @@ def check_not_trained(regressor: Any, X: Any, y: np.ndarray, arguments: dict[str
         check_is_fitted(regressor)
     except (NotFittedError, TypeError):
         return
-    again = predict(fit_copy(regressor, X, y, arguments), X)
-    with suppress(Exception):  # it was trained on other columns
+    with suppress(Exception):  # it was trained on other columns, or with other arguments
+        again = predict(fit_copy(regressor, X, y, arguments), X)
         if np.allclose(predict(regressor, X), again, rtol=0, atol=1e-6 * again.std()):
             return
     raise ValueError(

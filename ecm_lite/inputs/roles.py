@@ -9,7 +9,11 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype, is_object_dtype
 
 MIN_ROWS = 20  # with fewer, any of these patterns may be chance
-ISO_DATE = r"\d{4}-\d\d-\d\d([ T][\d:.+Z-]+)?"
+YEAR_FIRST = r"(19|20)\d\d-(0[1-9]|1[0-2])(-\d\d([ T][\d:.+Z-]+)?)?"
+DIGITS_ONLY = r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d(\.0)?"
+NAMED_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[- ]\d{4}"
+DATE = re.compile(f"{YEAR_FIRST}|{DIGITS_ONLY}|{NAMED_MONTH}")
+DAY_OR_MONTH_FIRST = re.compile(r"\d\d?([-/.])\d\d?\1\d{4}.*")
 ID_NAME = r"(?i:(\b|_)id)$|[a-z]I[dD]$"
 
 
@@ -20,13 +24,18 @@ def is_measured(cells: pd.Series) -> bool:
 
 
 def is_date(cells: pd.Series) -> bool:
-    """Say whether a column holds dates, as objects or as text such as 2024-01-31."""
-    if cells.dtype.kind in "iufb":
-        return False
-    if cells.dtype.kind == "M" or _holds_only(cells, date):
-        return True
+    """Say whether a column holds dates: as objects, or as 2024-01-31, 20240131 or Jan 2024."""
+    return has_date_type(cells) or _all_match(cells, DATE)
+
+
+def has_date_type(cells: pd.Series) -> bool:
+    """Say whether a column holds dates as objects."""
+    return cells.dtype.kind == "M" or _holds_only(cells, date)
+
+
+def _all_match(cells: pd.Series, pattern: re.Pattern[str]) -> bool:
     known = cells.dropna()
-    return len(known) > 0 and all(re.fullmatch(ISO_DATE, str(cell)) for cell in known)
+    return len(known) > 0 and all(pattern.fullmatch(str(cell)) for cell in known)
 
 
 def _holds_only(cells: pd.Series, kind: type) -> bool:
@@ -37,7 +46,11 @@ def _holds_only(cells: pd.Series, kind: type) -> bool:
 
 def as_dates(cells: pd.Series) -> pd.Series:
     """Give dates in UTC, with a blank for each cell that is no date."""
-    return pd.to_datetime(cells, errors="coerce", utc=True, format="ISO8601")
+    if cells.dtype.kind == "M":
+        return pd.to_datetime(cells, utc=True)
+    words = cells.astype(object).map(lambda cell: str(cell).removesuffix(".0"))
+    is_written = words.str.fullmatch(rf"\d{{4}}-.*|{DIGITS_ONLY}|{NAMED_MONTH}")
+    return pd.to_datetime(words.where(is_written), errors="coerce", utc=True, format="mixed")
 
 
 def is_id(cells: pd.Series, y: np.ndarray | None = None) -> bool:
@@ -55,8 +68,11 @@ def is_id(cells: pd.Series, y: np.ndarray | None = None) -> bool:
     if n < MIN_ROWS:
         return False
     if not is_measured(cells):
-        return not cells.duplicated(keep=False)[cells.notna()].mean() > 0.5
-    if cells.dtype.kind not in "iuf" or (cells % 1).any() or cells.nunique() < n:
+        is_unclear_date = _all_match(cells, DAY_OR_MONTH_FIRST)  # it cannot be put in order
+        return is_unclear_date or not cells.dropna().duplicated(keep=False).mean() > 0.5
+    if cells.dtype.kind not in "iuf" or is_date(cells) or cells.nunique() < n:
+        return False
+    if (cells.dropna().to_numpy(float) % 1).any():
         return False
     if re.search(ID_NAME, str(cells.name)):
         return True

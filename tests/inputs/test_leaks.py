@@ -65,6 +65,7 @@ def test_rows_in_the_order_of_time_get_the_risk_of_later_rows(make, drifting):
         lambda X: X.set_axis(pd.MultiIndex.from_arrays([DAYS[:200].repeat(3), [*"abc"] * 200])),
         lambda X: X.assign(when=DAYS.astype(str)),
         lambda X: X.assign(when=DAYS)[::-1],
+        lambda X: X.assign(when=DAYS).iloc[np.argsort(np.arange(600) % 3, kind="stable")],
     ],
 )
 def test_forward_cuts_never_see_the_future(drifting, dated):

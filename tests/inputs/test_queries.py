@@ -68,13 +68,14 @@ def test_columns_are_matched_by_name_and_get_their_training_types(fitted, change
         ("zone", "99999"),
         ("day", "soon"),
         ("day", 7),
+        ("day", "0001-01-01"),
+        ("weight", [1, 2]),
     ],
 )
-@pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_one_bad_cell_spoils_only_its_row(fitted, column, cell):
     ecm, X = fitted
     spoilt = X.astype({column: object})
-    spoilt.loc[175, column] = cell
+    spoilt.at[175, column] = cell
     spoilt = spoilt.infer_objects()
     assessed = ecm.assess(spoilt)
     assert assessed["level"][175] == "Not trusted"
