@@ -153,7 +153,9 @@ def test_the_file_that_save_with_wrote(tmp_path, suffix, marks):
         (read_sheet(path), "price"),
         read_sheet(path).known("price"),
     ]:
-        pd.testing.assert_frame_equal(audit(saved, truth), audit(assessed, y))
+        found, expected = audit(saved, truth), audit(assessed, y)
+        assert found.pop("verdict").item().startswith(expected.pop("verdict").item())
+        pd.testing.assert_frame_equal(found, expected)
         bounds = conformal_intervals(saved, truth, saved).to_numpy()
         assert bounds[2:] == pytest.approx(conformal_intervals(assessed, y, assessed).to_numpy())
         for draw in (plots.plot_errors_by_level, plots.plot_risk_coverage, plots.plot_calibration):
@@ -165,11 +167,10 @@ def test_the_file_that_save_with_wrote(tmp_path, suffix, marks):
 
 def test_careless_input():
     assessed, y = honest(0)
-    with pytest.warns(UserWarning, match="Left out 100 rows"):
-        assert audit(assessed, np.r_[y[:200], [np.nan] * 100]).equals(
-            audit(assessed[:200], y[:200])
-        )
-    with pytest.warns(UserWarning, match="another order"):
+    partly = audit(assessed, np.r_[y[:200], [np.nan] * 100])
+    assert "Left out 100 rows" in partly.pop("verdict").item()
+    assert partly.equals(audit(assessed[:200], y[:200]).drop(columns="verdict"))
+    with pytest.raises(ValueError, match="another order"):
         audit(assessed, pd.Series(y)[::-1])
     for arguments, words in [
         ((assessed, y[1:]), "one value for each row"),

@@ -12,10 +12,10 @@ def assessed(codes, **columns):
 
 def test_each_level_has_its_own_width_and_a_thin_or_absent_one_is_unbounded():
     calibration, y = assessed([0] * 9 + [1] * 8), 100 + np.arange(1, 18)
-    with pytest.warns(UserWarning, match="too few for 90% .* at least 9") as caught:
-        bounds = conformal_intervals(calibration, y, assessed([0, 1, 2]), 0.9, True)
+    bounds = conformal_intervals(calibration, y, assessed([0, 1, 2]), 0.9, True)
     assert bounds.round(9).to_numpy().tolist() == [[91, 109], [-np.inf, np.inf], [-np.inf, np.inf]]
-    assert [str(each.message)[:14] for each in caught] == ["Cautioned: 8 c", "Not trusted: 0"]
+    with pytest.raises(ValueError, match=r"too few for 90% .* at least 9"):
+        conformal_intervals(calibration[:8], y[:8], assessed([0]))
     plain = conformal_intervals(calibration, y, assessed([0, 2]), 0.9, by_level=False)
     assert plain["upper"].tolist() == pytest.approx([117, 117])
 
@@ -45,14 +45,12 @@ def test_the_width_follows_the_risk_and_stops_at_the_bounds():
 
 def test_rows_with_no_prediction():
     rows = assessed([0] * 9 + [2], prediction=[100] * 9 + [np.nan], risk=[1] * 9 + [np.nan])
-    with pytest.warns(UserWarning, match="Left out 1 calibration"):
-        found = conformal_intervals(rows, 100 + np.arange(1, 11), rows[8:], bounds=(0, None))
+    found = conformal_intervals(rows, 100 + np.arange(1, 11), rows[8:], bounds=(0, None))
     assert found.round(9).to_numpy().tolist() == [[91, 109], [0, np.inf]]
 
 
-@pytest.mark.filterwarnings("ignore:.*too few")
 @pytest.mark.parametrize("by_level", [False, True])
-@pytest.mark.parametrize("n", [3, 10, 25])
+@pytest.mark.parametrize("n", [5, 10, 25])
 @pytest.mark.parametrize("case", ["distinct", "ties", "some zeros", "all zeros"])
 def test_the_guarantee_holds_when_each_row_in_turn_is_the_query(case, n, by_level):
     """Exchangeable rows are equally likely to be the query, so this coverage is exact."""
