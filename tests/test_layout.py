@@ -19,7 +19,7 @@ STAGES = {
     "labels",
     "assessor",
 }
-SHELL = {"estimator", "inputs", "guard"}
+SHELL = {"estimator", "inputs", "guard", "newness", "judging", "summary"}
 
 
 def test_a_default_fit_enters_only_the_stages_and_the_checks(data):

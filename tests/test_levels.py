@@ -128,5 +128,5 @@ def test_a_warning_that_comes_from_a_strict_tolerance_says_so(make):
     why = ecm.explain(np.array([[0.3], [9]]))
     small, large = why.sentence.splitlines()
     assert f"is Not trusted: its thresholds are {0.15 * ecm.predict([[0.3]])[0]:.3g} and" in small
-    assert "is Trusted: we expect an error within the tolerance" in large
+    assert "is Trusted: the most similar training rows have targets from" in large
     assert why.causes.empty
