@@ -8,7 +8,7 @@ from unittest.mock import Mock
 import nbformat
 import numpy as np
 import pytest
-from hypothesis import settings
+from hypothesis import Phase, settings
 from nbformat.v4 import new_code_cell
 from nbval.plugin import IPyNbCell
 from sklearn.ensemble import ExtraTreesRegressor
@@ -20,7 +20,9 @@ from threadpoolctl import threadpool_limits
 from ecm_lite import EmpiricalConfidenceRegressor, ProjectionSplitter, RandomSplitter, recommended
 from ecm_lite.recommendation.noisy_process import NoisyProcess, Unskew
 
-settings.register_profile("quick", derandomize=True, max_examples=20, deadline=None, database=None)
+# To shrink a failing example would take thousands of fits.
+QUICK = {"max_examples": 20, "phases": [Phase.explicit, Phase.generate]}
+settings.register_profile("quick", derandomize=True, deadline=None, database=None, **QUICK)
 settings.load_profile("quick")
 
 threadpool_limits(1)  # for libraries that were loaded before the root's conftest.py

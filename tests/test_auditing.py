@@ -136,7 +136,6 @@ def test_a_real_ecm_with_a_small_target_after_a_join(make):
     assert audit(assessed.join(truth + 0.05), "y")["alarm"].item()
 
 
-@pytest.mark.filterwarnings("ignore:Left out 2", "ignore:.*saved as text")
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
 @pytest.mark.parametrize("marks", [{}, {"sep": ";", "decimal": ","}])
 def test_the_file_that_save_with_wrote(tmp_path, suffix, marks):

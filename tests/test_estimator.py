@@ -16,7 +16,6 @@ from ecm_lite.neighbours import NeighbourSearch
 from ecm_lite.versioned import FORMAT
 
 
-@pytest.mark.filterwarnings("ignore:Only .* rehearsed errors")
 @parametrize_with_checks([ECM(LinearRegression(), splitter=RandomSplitter((3,)))])
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
@@ -133,7 +132,6 @@ def test_explain_searches_no_more_often_than_assess(data, monkeypatch):
     assert len(searches) == 2  # for the neighbours, and for the guard
 
 
-@pytest.mark.filterwarnings("ignore:Only .* rehearsed errors")
 @pytest.mark.parametrize("splitter", [KFold(3, shuffle=True), RandomSplitter((3,), None)])
 def test_a_splitter_with_no_seed_gets_the_ecms(data, splitter):
     def rows(seed):
@@ -144,7 +142,6 @@ def test_a_splitter_with_no_seed_gets_the_ecms(data, splitter):
     assert splitter.random_state is None
 
 
-@pytest.mark.filterwarnings("ignore:Only .* rehearsed errors")
 def test_so_does_a_splitter_inside_the_regressor(data):
     search = GridSearchCV(Ridge(), {"alpha": [1]}, cv=KFold(2, shuffle=True))
     ecm = ECM(search, splitter=KFold(2), random_state=4).fit(*data)

@@ -13,7 +13,6 @@ from ecm_lite import EmpiricalConfidenceRegressor, ProjectionSplitter, RandomSpl
 from ecm_lite.labels import error_thresholds, label_errors
 from ecm_lite.wording import plain
 
-pytestmark = pytest.mark.filterwarnings("ignore:Only .* rehearsed errors", "ignore:.* rows repeat")
 factors = st.floats(-6, 6).map(lambda power: 10**power)
 
 
@@ -42,12 +41,14 @@ def test_units_do_not_change_the_levels(make, table, x_factor, offset, y_factor)
     X, y = table
     queries = X + 0.5
 
-    def convert(rows):
-        return np.c_[(rows[:, 0] + offset) * x_factor, rows[:, 1:]]
+    def levels(offset, x_factor, y_factor, **settings):
+        known, asked = (np.c_[(e[:, 0] + offset) * x_factor, e[:, 1:]] for e in (X, queries))
+        return make(**settings).fit(known, y * y_factor).assess(asked)["level"]
 
-    plain = make(LinearRegression()).fit(X, y).assess(queries)
-    other = make(LinearRegression()).fit(convert(X), y * y_factor).assess(convert(queries))
-    assert plain["level"].equals(other["level"])
+    assert levels(offset, x_factor, y_factor, guard=False).equals(levels(0, 1, 1, guard=False))
+    # The guard knows signs and whole numbers, so it keeps its answers only if those stay.
+    factor = x_factor if (X % 1).any() else 1
+    assert levels(0, factor, y_factor).equals(levels(0, 1, 1))
 
 
 @given(

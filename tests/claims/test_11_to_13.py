@@ -55,7 +55,6 @@ def test_11_each_kind_keeps_its_own_guarantee(lesson_11, beam_ecms, seed):
 
 
 @seeds
-@pytest.mark.filterwarnings("ignore:.*too few")
 def test_11_where_on_the_beam_each_kind_misses(lesson_11, beam_ecms, seed):
     ecm, (X, y) = beam_ecms[seed], noisy_beam(100 + seed, 6000)
     assessed, tonnes = ecm.assess(X), np.floor(X[:, 0])

@@ -38,7 +38,7 @@ from ecm_lite.evaluation.regressors import REGRESSORS
 from ecm_lite.evaluation.tasks import TASKS
 from ecm_lite.meta_features import average_distance
 
-pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore:Only .* rehearsed errors")]
+pytestmark = pytest.mark.slow
 CLOUD, BEAM = cloud_data(0, 120), gap_data()
 X_TEST, Y_TEST = cloud_data(1, 80)
 FEW_CUTS = [RandomSplitter((3,)), ProjectionSplitter((1,), 3)]
