@@ -6,6 +6,7 @@ dependencies:
   - python>=3.11
   - anywidget>=0.9.13
   - beautifulsoup4>=4.12
+  - chardet>=7.4
   - crepes>=0.9
   - hypothesis>=6.100
   - ipykernel>=6.17

@@ -10,29 +10,41 @@ import ipywidgets as widgets
 from ecm_lite.course.machinery import controls
 from ecm_lite.tables.reading import read_file
 
-Load = Callable[..., None]  # takes a name, a function that gives the bytes, and how to read them
-MARKS = [("As found", None), ("1.5", "."), ("1,5", ",")]
+Load = Callable[..., None]  # takes a name, and a function that gives the bytes
+FOUND = ("As found", None)
 
 
 class FilePicker(widgets.VBox):
     """A path to type, a file to upload, and the arguments of `read_sheet`."""
 
     def __init__(self, label: str, load: Load) -> None:
-        self.path = widgets.Text(continuous_update=False, **controls.look(label))
+        self.path = controls.text_box(label)
         self.button = widgets.Button(description="Load")
-        self.upload = widgets.FileUpload(accept=".csv,.tsv,.txt,.dat,.data,.xlsx")
-        self.decimal = controls.menu("Decimal mark (decimal=)", MARKS)
-        as_found = {"placeholder": "as found", "continuous_update": False}
-        self.header = widgets.Text(**as_found, **controls.look("Row of names (header=)"))
-        self.sheet = widgets.Text(**as_found, **controls.look("Sheet's name (sheet=)"))
-        rows = [self.path, self.button, self.upload], [self.decimal, self.header, self.sheet]
-        super().__init__([widgets.HBox(row, layout={"flex_flow": "row wrap"}) for row in rows])
+        self.upload = widgets.FileUpload(accept=".csv,.tsv,.txt,.dat,.data,.xlsx,.xlsm")
+        box = partial(controls.text_box, placeholder="as found")
+        separators = [FOUND, *zip(["tab", ";", "|", ",", "spaces"], "\t;|, ", strict=True)]
+        self.overrules = {
+            "header": box("header="),
+            "set_aside": box("set_aside=", placeholder="as found; or 7 12, or none"),
+            "decimal": controls.menu("decimal=", [FOUND, ("1.5", "."), ("1,5", ",")]),
+            "dayfirst": controls.menu("dayfirst=", [FOUND, ("31/12", True), ("12/31", False)]),
+            "types": box("types=", placeholder="as found; or Zone: text; Sent: date"),
+            "missing": box("missing=", placeholder="as found; or Depth: -1 0; Price: none"),
+            "sheet": box("sheet="),
+            "encoding": box("encoding=", placeholder="as found; or cp1252"),
+            "separator": controls.menu("separator=", separators),
+        }
+        rows = [self.path, self.button, self.upload], list(self.overrules.values())
+        choose, overrule = (widgets.HBox(row, layout={"flex_flow": "row wrap"}) for row in rows)
+        folded = widgets.Accordion([overrule], selected_index=None)
+        folded.set_title(0, "Overrule how the file is read")
+        super().__init__([choose, folded])
         self._load = load
         self.clear()
         self.path.observe(self._from_path, "value")
         self.button.on_click(self._from_path)
         self.upload.observe(self._from_upload, "value")
-        for control in rows[1]:
+        for control in self.overrules.values():
             control.observe(self._read, "value")
 
     def clear(self) -> None:
@@ -50,14 +62,30 @@ class FilePicker(widgets.VBox):
         self._read()
 
     def _reset_reading(self) -> None:
-        self.decimal.index, self.header.value, self.sheet.value = 0, "", ""
+        for control in self.overrules.values():
+            control.value = "" if isinstance(control, widgets.Text) else None
 
     def _read(self, _: Any = None) -> None:
         if self._file:
-            row = self.header.value.strip()
-            header = int(row) if row.isdecimal() else row or None
-            sheet = self.sheet.value or None
-            self._load(*self._file, decimal=self.decimal.value, header=header, sheet=sheet)
+            self._load(*self._file)
+
+    def reading(self) -> dict[str, Any]:
+        """Give the overrules, as arguments of `read_sheet`."""
+        given = {name: control.value for name, control in self.overrules.items()}
+        given = {name: value for name, value in given.items() if value not in (None, "")}
+        readers: dict[str, Callable[[str], Any]] = {
+            "header": int,
+            "set_aside": lambda text: [int(each) for each in _listed(text.replace(",", " "))],
+            "types": _by_column,
+            "missing": lambda text: {name: _listed(e) for name, e in _by_column(text).items()},
+        }
+        for name in given.keys() & readers:
+            try:
+                given[name] = readers[name](given[name])
+            except ValueError as error:
+                example = self.overrules[name].placeholder.partition("; or ")[2] or "3"
+                raise ValueError(f"Write {name}= like this: {example}") from error
+        return given
 
     def _from_path(self, _: Any) -> None:
         if typed := self.path.value.strip().strip('"'):  # Windows copies paths with quotes
@@ -71,3 +99,12 @@ class FilePicker(widgets.VBox):
             self.upload.set_trait("value", type(self.upload.value)())
             self.path.value, self.path.placeholder = "", f"uploaded: {file['name']}"
             self.choose(file["name"], partial(bytes, file["content"]))
+
+
+def _listed(text: str) -> list[str]:
+    return [] if text.strip() == "none" else text.split()
+
+
+def _by_column(text: str) -> dict[str, str]:
+    pairs = (part.rsplit(":", 1) for part in text.split(";") if part.strip())
+    return {name.strip(): value.strip() for name, value in pairs}

@@ -1,6 +1,5 @@
 """The workbench's state, apart from its widgets. The screen and the saved file come from it."""
 
-import pickle
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,7 +13,6 @@ from ecm_lite import recommended
 from ecm_lite.course import capstone
 from ecm_lite.tables.numbers import is_number
 from ecm_lite.tables.sheet import Sheet
-from ecm_lite.tables.writing import write_new
 
 
 @dataclass(frozen=True)
@@ -41,7 +39,7 @@ class Rule:
 
 
 class Job:
-    """From a file to levels for its new rows. Each step forgets all that came after it.
+    """From a file to levels for its new rows. A change of the file or choices voids the fit.
 
     Examples
     --------
@@ -55,34 +53,37 @@ class Job:
     second: Sheet | None
 
     def __init__(self) -> None:
+        self.choices, self.rule, self._source = Choices(""), Rule(), ("", list[str]())
         self._forget_file()
 
     def _forget_file(self) -> None:
-        self.name, self.sheet, self.choices = "", None, Choices("")
-        self._forget_choices()
+        self.name, self.sheet = "", None
+        self._forget_fit()
 
-    def _forget_choices(self) -> None:
+    def _forget_fit(self) -> None:
         self.is_ready = self.is_fitted = False
-        self.second, self.second_name, self.rule = None, "", Rule()
+        self.second, self.second_name = None, ""
 
     def load(self, name: str, read: Callable[[], bytes], **reading: Any) -> None:
         """Read a file as `read_sheet` does. After a failure there is no file.
 
-        The choices stay if it has the same name and columns. Otherwise its last column of numbers
-        is the target.
+        The choices and the rule stay if it has the same name and columns as the last one that
+        was read. Otherwise its last column of numbers is the target.
         """
-        before, choices = (self.name, self.sheet and self.sheet.columns), self.choices
         self._forget_file()
         self.sheet, self.name = Sheet(read(), **reading), name
-        is_same = before == (name, self.sheet.columns)
-        self.choices = choices if is_same else Choices(_last_numeric(self.sheet))
+        if self._source != (name, self.sheet.columns):
+            self.choices, self.rule = Choices(_last_numeric(self.sheet)), Rule()
+        self._source = name, self.sheet.columns
         self.choose()
 
     def choose(self, **changes: Any) -> None:
         """Change some of the `Choices`."""
         if self.sheet is None:
             raise ValueError("Load a file first.")
-        self._forget_choices()
+        self._forget_fit()
+        if changes.get("target", self.choices.target) != self.choices.target:
+            self.rule = Rule()  # the costs were in the units of another target
         self.choices = chosen = replace(self.choices, **changes)
         self.X, self.y = self.sheet.known(chosen.target)
         self.features = self.X.drop(columns=[*chosen.left_out, chosen.group], errors="ignore")
@@ -94,8 +95,8 @@ class Job:
         """Fit a trial model without a quarter of the known rows, and the final one on them all."""
         if not self.is_ready:
             raise ValueError("Load a file and choose a numeric target first.")
-        self.is_fitted, self.rule = False, Rule()
-        # Without groups, rows with equal features form one, so that repeats cannot leak.
+        self.is_fitted = False
+        # Without groups, rows with equal features form one, so that the held-out rows are new.
         keys = self.features if self.choices.group is None else self.X[[self.choices.group]]
         groups = keys.groupby(list(keys), dropna=False).ngroup()
         if len(self.y) < 20 or groups.max() < 3:
@@ -109,6 +110,7 @@ class Job:
             )
             for name, rows in {"trial": train, "final": keys.index}.items()
         }
+        self._new: tuple[Sheet, Rule, pd.DataFrame] | None = None
         self.is_fitted = True
 
     def model(self, name: str = "final") -> Any:
@@ -131,6 +133,15 @@ class Job:
             truth=self.y, error=np.abs(assessed["prediction"] - self.y[self.held_out])
         )
 
+    def verdict(self) -> str:
+        """Say whether the warnings help, under the present rule."""
+        is_warned = self.new_rows()["level"] != "Trusted"
+        if len(is_warned) >= 10 and is_warned.mean() > 0.5:
+            cure = "Their reasons say whether they are unlike the known rows."
+            return f"Most new rows are warned ({is_warned.mean():.0%}). {cure}"
+        trial = self.trial()
+        return capstone.verdict(trial, trial["truth"], self.held_out_groups)
+
     @property
     def shown(self) -> Sheet:
         """The file that is being assessed."""
@@ -141,8 +152,10 @@ class Job:
     def new_rows(self) -> pd.DataFrame:
         """Assess the second file or, if there is none, the first one's rows that have no target."""
         rows = self.shown.rows if self.second else self.shown.rows.difference(self.y.index)
-        features = self.shown.features_for(self.model()).loc[rows]
-        return capstone.with_reasons(self.model(), features).assign(role="new")
+        if self._new is None or self._new[:2] != (self.shown, self.rule):  # reasons take time
+            features = self.shown.features_for(self.model()).loc[rows]
+            self._new = self.shown, self.rule, capstone.with_reasons(self.model(), features)
+        return self._new[2].assign(role="new")
 
     def report(self) -> pd.DataFrame:
         """Give our columns for every row of the file that is being assessed."""
@@ -154,12 +167,7 @@ class Job:
 
     def save(self, path: str | Path) -> Path:
         """Save that file's own table, with our columns."""
-        report = self.report()
-        return self.shown.save_with(report, path)
-
-    def save_model(self, path: str | Path) -> Path:
-        """Save the final model, under the present rule."""
-        return write_new(path, pickle.dumps(self.model()))
+        return self.shown.save_with(self.report(), path)
 
 
 def _last_numeric(sheet: Sheet) -> str:

@@ -15,6 +15,7 @@ from ecm_lite.course.machinery import controls
 from ecm_lite.course.machinery import drawing as d
 from ecm_lite.course.machinery.explorer import Explorer
 from ecm_lite.labels import LEVELS, TRUSTED
+from ecm_lite.tables.numbers import number_in
 from ecm_lite.wording import plain
 
 
@@ -81,27 +82,45 @@ def _cost_sliders(errors: Any) -> dict[str, Any]:
     return sliders
 
 
+def _cost(typed: str) -> float:
+    """Read a cost with either decimal mark."""
+    number = number_in(typed)
+    if number is None or number.value(".") <= 0:
+        raise ValueError(f"Each cost must be a number above 0, and {typed!r} is not.")
+    if number.value(".") != number.value(","):
+        raise ValueError(f"{typed} has two readings. Leave out a thousands mark, or add a last 0.")
+    return number.value(".")
+
+
+def _written(cost: float) -> str:
+    """Write a cost so that `_cost` finds one reading."""
+    text = np.format_float_positional(cost, trim="-")
+    return text + "0" * (text[-4:-3] == ".")
+
+
 def explore_rule(job: Job, then: Callable[[], None]) -> Explorer:
     """Set a fitted job's rule, show its held-out rows under that rule, and call `then`."""
     start = job.trial()
     figure, axes = held_out.frame(start["truth"], [start["prediction"]], "target's units")
 
-    def draw(by: str, cutoffs: tuple[int, int], review_cost: float, error_cost: float) -> str:
-        costs = (review_cost, error_cost) if by == "costs" else None
-        if costs and min(costs) <= 0:
-            return "Both costs must be above 0. Until then, the last rule stays in use."
-        job.rule = Rule(costs=costs) if costs else Rule(controls.as_shares(cutoffs))
+    def draw(by: str, cutoffs: tuple[int, int], review_cost: str, error_cost: str) -> str:
         for name in ("cutoffs", "review_cost", "error_cost"):
-            settings[name].disabled = (name == "cutoffs") == (by == "costs")
+            is_used = (name == "cutoffs") == (by == "cutoffs")
+            settings[name].layout.display = None if is_used else "none"
+        try:
+            costs = (_cost(review_cost), _cost(error_cost)) if by == "costs" else None
+        except ValueError as error:
+            return f"{error} Until then, the last rule stays in use."
+        job.rule = Rule(controls.as_shares(cutoffs), costs)
         trial = job.trial()
         held_out.paint(axes, trial, trial["truth"])
         then()
         text = f"Held-out rows: {d.counts(d.codes_of(trial))}. {job.model('trial').summary()}"
         if costs:
-            losses = error_cost * trial["error"]
-            bill = losses.where(trial["level"] == "Trusted", review_cost).mean()
+            losses = costs[1] * trial["error"]
+            bill = losses.where(trial["level"] == "Trusted", costs[0]).mean()
             text += f"\nCost per row: {plain(bill, 3)} to review the warned rows, "
-            text += _all_or_nothing(review_cost, losses)
+            text += _all_or_nothing(costs[0], losses)
         return text
 
     first_costs = job.rule.costs or (float(f"{start['error'].mean() or 1:.2g}"), 1)
@@ -109,8 +128,8 @@ def explore_rule(job: Job, then: Callable[[], None]) -> Explorer:
     settings = {
         "by": controls.menu("Set the thresholds", sources),
         "cutoffs": controls.cutoffs_slider(job.rule.cutoffs),
-        "review_cost": controls.number_box("Cost of a review", first_costs[0]),
-        "error_cost": controls.number_box("Cost per unit of error", first_costs[1]),
+        "review_cost": controls.text_box("Cost of a review", _written(first_costs[0])),
+        "error_cost": controls.text_box("Cost per unit of error", _written(first_costs[1])),
     }
     if job.rule.costs:
         settings["by"].value = "costs"

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -25,6 +26,7 @@ class Habits(NamedTuple):
     orders: set[bool]
     decimal: str | None  # the user's own answers, which overrule every column
     dayfirst: bool | None
+    has_dots: bool  # where commas separate the cells, the decimal mark is a dot
 
 
 class Column(NamedTuple):
@@ -34,6 +36,15 @@ class Column(NamedTuple):
     values: np.ndarray
     strays: pd.Series | None = None  # the cells, by row number, that are not of its kind
     question: str = ""  # if its values are in doubt
+    codes: Sequence[float] = ()  # the numbers that stand for a missing one
+
+    def settled(self) -> np.ndarray:
+        """Give the values for a model, unless they are in doubt."""
+        if self.question:
+            raise ValueError(self.question)
+        if not self.codes:
+            return self.values
+        return np.where(np.isin(self.values, self.codes), np.nan, self.values)
 
 
 def as_text(cell: Any) -> str:
@@ -100,8 +111,10 @@ def _numbers(cells: list[Any], habits: Habits) -> tuple[np.ndarray, Doubt]:
     numbers = [number_in(cell) if isinstance(cell, str) else None for cell in cells]
     marked = {i: each for i, each in enumerate(numbers) if each and each.has_mark}
     marks = {each.marks for each in marked.values()} - {".,"}
-    if habits.decimal or len(marks) != 1:
-        marks = {habits.decimal} if habits.decimal else habits.marks
+    if len(marks) != 1:
+        marks = habits.marks | ({"."} if habits.has_dots else set())
+    if habits.decimal:
+        marks = {habits.decimal}
     doubt = None
     for i, each in marked.items():
         if each.marks == ".," and len(marks) != 1 and not doubt:

@@ -50,7 +50,7 @@ def _above_the_data(sample: Sample) -> int | None:
     numeric = {i for i in usual if 2 * sum(i in words[n] for n in body) < filled[i]}
     # An exported index leaves the first name blank.
     full = [n for n in rows if known[n] >= set(usual[1:])]
-    named, n_data = [], 0
+    named, n_data = list[int](), 0
     for n in full:
         n_data = 0 if words[n] & numeric or n in notes else n_data + 1
         if n_data == 3 and (named or not numeric):

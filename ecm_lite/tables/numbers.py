@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 CURRENCY = (
-    r"[A-Z]{0,2}[$¢-¥฿₠-₿]|kr\.?|Fr\.|zł|Kč|Ft|lei|Rs\.?|円|元|руб\.?"
+    r"[A-Z]{0,2}[$¢-¥฿₠-₿]|kr\.?|Fr\.|zł|Kč|Ft|lei|Rs\.?|円|元|\u0440\u0443\u0431\.?"
     r"|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|TRY|RUB|KRW"
 )
 _NUMBER = re.compile(
@@ -33,8 +33,8 @@ class Number(NamedTuple):
 
     Examples
     --------
-    >>> number_in("(1.234,50 €)").value(","), number_in("7.83%").value("."), number_in("1.067").marks
-    (-1234.5, 0.0783, '.,')
+    >>> number_in("(1.234,50 €)").value(","), number_in("7.83%").value(".")
+    (-1234.5, 0.0783)
     """
 
     is_negative: bool

@@ -8,7 +8,8 @@ from typing import Any
 import pandas as pd
 
 from ecm_lite.tables.layout import check_size
-from ecm_lite.tables.sheet import Sheet, rows_in_words
+from ecm_lite.tables.report import listed
+from ecm_lite.tables.sheet import Sheet
 
 
 def read_table(
@@ -16,7 +17,7 @@ def read_table(
 ) -> tuple[pd.DataFrame, pd.Series]:
     """Read a CSV, TSV, space-separated or xlsx file of up to 50 MB, as it was saved.
 
-    If rows or cells are left out, the sheet's report is shown once, as a warning.
+    If rows or cells are left out, one warning lists them, as a sheet's `report` does.
 
     Parameters
     ----------
@@ -45,7 +46,7 @@ def read_table(
     X, y = table.known(target)
     notes = list(table.changes)
     if len(lacking := table.rows.difference(y.index)):
-        notes.append(f"Left out {rows_in_words(lacking)}, with no {y.name!r}.")
+        notes.append(f"Left out {listed(lacking)}, with no {y.name!r}.")
     if notes:
         warnings.warn("\n".join(notes), stacklevel=2)
     return X.reset_index(drop=True), y.reset_index(drop=True)

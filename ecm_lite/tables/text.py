@@ -27,14 +27,14 @@ _EXACTLY: dict[str, Any] = {"float_precision": "round_trip"} if _IS_OLD else {}
 
 def encoding_of(content: bytes, among: Sequence[str] = ENCODINGS) -> str:
     """Name the encoding in which a spreadsheet program saved some text."""
-    return (
-        chardet.detect(content, max_bytes=len(content) + 1, include_encodings=among)["encoding"]
-        or "utf-8"
-    )
+    found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=among)
+    return found["encoding"] or "utf-8"
 
 
 class TextFile:
     """A file that pandas parses as often as it is asked. `sample` has its first filled rows."""
+
+    suffix = ".xlsx"  # of a workbook that is made from it
 
     def __init__(self, content: bytes, encoding: str | None, separator: str | None) -> None:
         encoding = encoding or encoding_of(content)
@@ -50,9 +50,7 @@ class TextFile:
         self.notes = []
         if not text.isascii() and not encoding.lower().startswith("utf"):
             word = re.findall(r"\w{0,20}[^\x00-\x7f]\w{0,20}", text)[0]
-            self.notes = [
-                f"Read the letters as {encoding}, as in {word!r}. If not, pass encoding=."
-            ]
+            self.notes = [f"Read the letters as {encoding}, as in {word!r} (encoding=)."]
         content = text.encode().replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         head = [line.decode() for line in islice(BytesIO(content), 25 * SAMPLE_ROWS)]
         lines = [line for line in head if line.strip() and not line.startswith("#")]
@@ -75,7 +73,7 @@ class TextFile:
         """
         rows = [row for n, row in self.sample.items() if n > header]
         marks = [each.marks for row in rows[:10] for e in row[:50] if (each := number_in(e))]
-        mark = decimal or max(".,", key=marks.count)
+        self.mark = mark = decimal or max(".,", key=marks.count)
         table = self._parsed(header, na_values=BLANKS, decimal=mark, **_EXACTLY)
         kinds = {i: kind.kind for i, kind in table.dtypes.items() if kind.kind in "if"}
         is_exact = ~(np.abs(table[list(kinds)].to_numpy(float)) >= EXACT / 10).any(axis=0)
@@ -141,7 +139,8 @@ class TextFile:
                 )
 
     def _rows(self, lines: Iterable[str] = ()) -> Iterable[tuple[int, list[str]]]:
-        reader, start = _split(lines or StringIO(self.content.decode()), self.separator), 1
+        lines = lines or StringIO(self.content.decode())
+        reader, start = _split(lines, self.separator, self._skips_spaces), 1
         try:
             for row in reader:
                 yield start, row
@@ -150,10 +149,10 @@ class TextFile:
             raise ValueError(f"Row {start} is malformed. Look for an unclosed quote.") from error
 
 
-def _split(lines: Iterable[str], separator: str) -> Any:
+def _split(lines: Iterable[str], separator: str, skips_spaces: bool = True) -> Any:
     if separator == SPACES:  # the # before a header is no column
         lines = (re.sub(r"^#\s", "", line).replace("\t", " ").strip() for line in lines)
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=skips_spaces)
 
 
 def separator_of(lines: list[str]) -> str:
@@ -169,7 +168,7 @@ def separator_of(lines: list[str]) -> str:
         return agreeing, sum(len(cell) for row in rows[-5:] for cell in row[:50] if is_number(cell))
 
     fits = {each: fit(each) for each in (*SEPARATORS, SPACES)}
-    # Titles can tip the count of lines, so of those that come near, take the one that leaves numbers.
+    # Titles can tip the count of lines. Of those that come near, take the one that leaves numbers.
     most = max(fits[each][0] for each in SEPARATORS)
     best = max((e for e in SEPARATORS if 2 * fits[e][0] > most - 1), key=lambda e: fits[e][::-1])
     # Text holds spaces too, so they win only if they set as many digits apart.

@@ -1,11 +1,32 @@
 """Find totals, subtotals and the summary lines near them, by their arithmetic."""
 
 import numpy as np
+import pandas as pd
+
+from ecm_lite.tables.columns import Column
 
 MAX_LINES = 6  # the most summary lines that stand together
 CLOSE = 1e-3  # the cells and their total may each have been rounded
 LONG_RUN = 8  # the sum of this many rows is not matched by chance
 LOOK_AHEAD = 2000  # rows, at first
+
+
+def are_no_data(columns: list[Column], is_filled: np.ndarray) -> np.ndarray:
+    """Mark the notes, which have words and no value, and the totals among the other rows."""
+    if not columns:
+        return np.zeros(len(is_filled), dtype=bool)
+    is_known = np.column_stack([~pd.isna(column.values) for column in columns])
+    is_measured = np.array([column.kind != "text" for column in columns])
+    n_words = (is_filled & ~is_known)[:, is_measured].sum(axis=1)
+    is_lone = (is_filled.sum(axis=1) == 1) & is_filled[:, 0]
+    is_no_data = (n_words > 1) | (is_lone & ((n_words > 0) | (len(columns) > 2)))
+    is_no_data &= ~is_known[:, is_measured].any(axis=1)
+
+    is_odd = (~is_known & (is_known.mean(axis=0) > 0.5)).any(axis=1)
+    if numbers := [column.values for column in columns if column.kind == "number"]:
+        rows = np.flatnonzero(~is_no_data)
+        is_no_data[rows] = find_totals(np.transpose(numbers)[rows], is_odd[rows])
+    return is_no_data
 
 
 def find_totals(numbers: np.ndarray, is_odd: np.ndarray) -> np.ndarray:
@@ -38,29 +59,27 @@ def find_totals(numbers: np.ndarray, is_odd: np.ndarray) -> np.ndarray:
 def _scan(numbers: np.ndarray, is_odd: np.ndarray) -> list[int]:
     """Find each row that is the sum of the rows since the last such row."""
     found: list[int] = []
-    start, window, n_totals, is_sure = 0, LOOK_AHEAD, 0, False
+    start, window, n_sums, longest = 0, LOOK_AHEAD, 0, 0
     while start < len(numbers):
         part = slice(start, start + window)
         if not (first := _first_total(numbers[part], is_odd[part])):
             if start + window >= len(numbers):
                 break
-            window = len(numbers) if n_totals == 0 else 4 * window
+            window = len(numbers) if not found else 4 * window
             continue
         n_summed, total = first
         run, end = numbers[start : start + n_summed], start + total + 1
         while end < min(start + total + MAX_LINES, len(numbers)):
             is_last = len(numbers) - end < MAX_LINES
-            if not (
-                _is_summary(numbers[end], run)
-                or (is_last and is_odd[end] and _is_bare(numbers[end]))
-            ):
+            is_bare = is_odd[end] and np.count_nonzero(~np.isnan(numbers[end])) == 1
+            if not (_is_summary(numbers[end], run) or (is_last and is_bare)):
                 break
             end += 1
         found += range(start + n_summed, end)
-        start, n_totals = end, n_totals + 1
-        is_sure = is_sure or n_summed >= LONG_RUN or end == len(numbers)
-    # One short sum in the middle of a table is chance: the ids 1, 2 and 3 make one.
-    return found if is_sure or n_totals > 2 else []
+        start, n_sums, longest = end, n_sums + (n_summed > 1), max(longest, n_summed)
+    # Short sums can be chance: the ids 1, 2 and 3 make one. So they must cover most of the table.
+    is_covered = (n_sums > 0 and start == len(numbers)) or (n_sums > 2 and 2 * start > len(numbers))
+    return found if longest >= LONG_RUN or is_covered else []
 
 
 def _first_total(numbers: np.ndarray, is_odd: np.ndarray) -> tuple[int, int] | None:
@@ -69,7 +88,7 @@ def _first_total(numbers: np.ndarray, is_odd: np.ndarray) -> tuple[int, int] | N
     # A total is no smaller than any row above it. Few rows are, so the rest need no look.
     is_record = (sizes == np.maximum.accumulate(sizes)) & (sizes > 0)
     sums = np.cumsum(np.nan_to_num(numbers), axis=0)
-    for row in np.flatnonzero(is_record[1:].any(axis=1)) + 1:
+    for row in (np.flatnonzero(is_record[1:].any(axis=1)) + 1).tolist():
         for n in range(row, max(row - MAX_LINES, 0), -1):
             values = numbers[row]
             matches = is_record[row] & (np.abs(values - sums[n - 1]) <= CLOSE * sizes[row])
@@ -83,10 +102,6 @@ def _first_total(numbers: np.ndarray, is_odd: np.ndarray) -> tuple[int, int] | N
             if (is_most and (is_odd[row] or (n > 1 and matches.sum() > 1))) or towers:
                 return n, row
     return None
-
-
-def _is_bare(line: np.ndarray) -> bool:
-    return np.count_nonzero(~np.isnan(line)) == 1
 
 
 def _is_summary(line: np.ndarray, run: np.ndarray) -> bool:

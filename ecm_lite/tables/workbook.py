@@ -28,32 +28,30 @@ class Workbook:
     def __init__(self, content: bytes, name: str | None, target: str | None) -> None:
         try:
             self._zip = ZipFile(BytesIO(content))
-            is_strict = b"purl.oclc.org/ooxml" in self._zip.read("_rels/.rels")
+            unpacked = sum(part.file_size for part in self._zip.infolist())
         except _DAMAGED as error:
             raise ValueError("This is no readable xlsx file. Save it as xlsx or CSV.") from error
-        if is_strict:
-            raise ValueError(
-                "This is a Strict Open XML file. Save it as an Excel Workbook, or CSV."
-            )
-        check_size(sum(part.file_size for part in self._zip.infolist()) // 5)  # XML is wordy
+        check_size(unpacked // 5)  # XML is wordy
         try:
+            if b"purl.oclc.org/ooxml" in self._zip.read("_rels/.rels"):
+                raise ValueError("it is Strict Open XML")
             reader = ExcelReader(BytesIO(content), read_only=True, data_only=True)
             reader.read()
             parts = {each.name: link.target for each, link in reader.parser.find_sheets()}
             sheets = {e.title: rows for e in reader.wb.worksheets if (rows := dict(_filled(e)))}
         except _DAMAGED as error:
-            raise ValueError(f"The workbook is damaged ({error}). Save it again.") from error
+            cure = "Save it again, as an Excel Workbook (xlsx) or as CSV."
+            raise ValueError(f"The workbook cannot be read ({error}). {cure}") from error
         if not sheets or name not in (None, *sheets):
             raise ValueError(f"The sheets with data are {list(sheets)}. Pass one as sheet=.")
         self.notes = []
         if name is None:
             name = _main_sheet(sheets, target)
             if others := [each for each in sheets if each != name]:
-                self.notes = [f"Read the sheet {name!r}. For one of {others}, pass sheet=."]
+                self.notes = [f"Read the sheet {name!r}, and not {others} (sheet=)."]
         self._part, self._rows = parts[name], sheets[name]
-        self.suffix = (
-            ".xlsm" if b"macroEnabled" in self._zip.read("[Content_Types].xml") else ".xlsx"
-        )
+        has_macros = b"macroEnabled" in self._zip.read("[Content_Types].xml")
+        self.suffix = ".xlsm" if has_macros else ".xlsx"
         self._read_formulas_and_merges(self._zip.read(self._part))
         self._columns = sorted({i for row in self._rows.values() for i in row})
         check_size(n_cells=len(self._rows) * len(self._columns))
@@ -150,7 +148,6 @@ def _new_cell(namespace: str, place: str, value: Any) -> Any:
         etree.SubElement(cell, f"{namespace}v").text = repr(value)
     else:
         cell.set("t", "inlineStr")
-        etree.SubElement(etree.SubElement(cell, f"{namespace}is"), f"{namespace}t").text = str(
-            value
-        )
+        inline = etree.SubElement(cell, f"{namespace}is")
+        etree.SubElement(inline, f"{namespace}t").text = str(value)
     return cell

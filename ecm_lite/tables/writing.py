@@ -24,9 +24,9 @@ _FORMULA = re.compile(r"\s*(=|[-+@](?![-+]*$|\d+( \d+)+$))")
 
 
 class Formatted(NamedTuple):
-    """A number for a workbook, with the format that shows it as it was written."""
+    """A value for a workbook, with the format that shows it as it was written."""
 
-    value: float
+    value: Any
     form: str
 
 
@@ -109,7 +109,7 @@ def as_workbook(rows: list[Any]) -> bytes:
 
 
 def as_cell(value: Any) -> Any:
-    """Give a value that a workbook holds whole. Its numbers have 15 digits, and its dates no zone."""
+    """Give a value that a workbook holds whole: its numbers have 15 digits, its dates no zone."""
     if isinstance(value, float) and abs(value) < float("inf"):
         return float(value)
     if isinstance(value, int) and abs(value) < 1e15:

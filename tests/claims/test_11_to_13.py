@@ -177,7 +177,9 @@ def test_13_the_warnings_help_and_both_cost_rules_land_near_the_cheapest_point(s
     ecm = recommended(capstone.table_forest(), seed)
     assessed = ecm.fit(X.iloc[train], y.iloc[train], groups.iloc[train]).assess(X.iloc[test])
     errors, risk = np.abs(assessed["prediction"] - y.iloc[test]), assessed["risk"]
-    assert capstone.verdict(errors, risk, groups.iloc[test]).startswith("The warnings help")
+    assert capstone.verdict(assessed, y.iloc[test], groups.iloc[test]).startswith(
+        "The warnings help"
+    )
     costs = lesson13.cost_curve(errors, risk, 100, 1)
     by_chow = costs[(risk <= 100).sum()]
     is_trusted = ecm.retune(tolerance=(100, 200)).assess(X.iloc[test])["level"] == "Trusted"

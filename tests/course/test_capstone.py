@@ -9,17 +9,19 @@ from ecm_lite.course import capstone, held_out
 def test_the_verdict_tells_skill_from_chance():
     random = np.random.default_rng(0)
     risk = random.uniform(size=200)
-    assert capstone.verdict(risk * random.normal(size=200), risk).startswith("The warnings help")
-    by_chance = [capstone.verdict(random.normal(size=200), risk) for _ in range(20)]
+    assessed = pd.DataFrame({"prediction": 0.0, "level": "Trusted", "risk": risk})
+    y = risk * random.normal(size=200)
+    assert capstone.verdict(assessed, y).startswith("The warnings help")
+    warned = assessed.assign(level=np.where(risk > 0.3, "Cautioned", "Trusted"))
+    assert capstone.verdict(warned, y).startswith("Most held-out rows are warned")
+    by_chance = [capstone.verdict(assessed, random.normal(size=200)) for _ in range(20)]
     assert sum(each.startswith("No evidence") for each in by_chance) >= 17
 
 
-def test_a_copy_of_the_target_and_dates_are_spotted(data):
+def test_a_copy_of_the_target_is_spotted(data):
     X, y = pd.DataFrame(data[0]), pd.Series(data[1])
     assert capstone.find_leaks(X, y)[0].startswith("No ids")
     assert "follows the target" in capstone.find_leaks(X.assign(deposit=2 * y), y)[0]
-    days = pd.date_range("2024-01-01", periods=60).strftime("%d/%m/%Y").repeat(2)
-    assert "looks like dates" in capstone.find_leaks(X.assign(sold=days), y)[0]
 
 
 def test_a_relative_tolerance_is_not_shown_in_the_targets_units(data):

@@ -7,13 +7,10 @@ import pandas as pd
 import pytest
 
 from ecm_lite import read_sheet
+from ecm_lite.course import capstone
 from ecm_lite.course.job import Job, Rule
 
-pytestmark = [
-    pytest.mark.slow,
-    pytest.mark.usefixtures("quick_jobs"),
-    pytest.mark.filterwarnings("ignore:Only .* rehearsed errors", "ignore:.* code for missing"),
-]
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("quick_jobs")]
 
 
 def reader(table):
@@ -25,7 +22,7 @@ def table(data):
     X, y = data[0].round(3), data[1].round(3)
     columns = {"id": [f"{i:04}" for i in range(120)], "Size": X[:, 0], "b": X[:, 1]}
     table = pd.DataFrame(columns | {"zip": ["0123", "4567"] * 60, "y": y})
-    table.loc[[5, 50, 119], "y"], table.loc[50, "b"] = np.nan, 99
+    table.loc[[5, 50, 119], "y"], table.loc[50, "b"] = np.nan, 87
     return table
 
 
@@ -52,7 +49,7 @@ def test_the_file_is_the_users_table_and_says_what_is_shown(job, table, tmp_path
         for role, shown in [("held out", job.trial()), ("new", job.new_rows())]:
             rows = saved[saved["ecm_role"] == role]
             assert rows["ecm_level"].tolist() == shown.sort_index()["level"].tolist()
-        assert saved["ecm_reason"].str.startswith("The prediction").all()
+        assert saved["ecm_reason"].str.endswith(".").all()
         shares.append((saved["ecm_level"] == "Trusted").mean())
     assert shares[0] > shares[2] > shares[1]
     assert saved["ecm_role"].value_counts().to_dict() == {
@@ -60,7 +57,7 @@ def test_the_file_is_the_users_table_and_says_what_is_shown(job, table, tmp_path
         "held out": 30,
         "new": 3,
     }
-    assert "training rows. See: b is 99" in saved["ecm_reason"][50]
+    assert "training rows. See: b is 87" in saved["ecm_reason"][50]
     assert len(job.model().rehearsal_.errors) == 117
 
 
@@ -71,13 +68,14 @@ def test_a_second_file_by_name_and_the_model_on_another_day(job, table, tmp_path
     job.load_second("next.csv", reader(second))  # its zips, all 4567, look like numbers
     assert job.report()["risk"].tolist() == pytest.approx(expected)
     saved = job.save(tmp_path / "next.xlsx")
-    model = pickle.loads(job.save_model(tmp_path / "model.pickle").read_bytes())
+    model = pickle.loads(capstone.save_model(job.model(), tmp_path / "model.pickle").read_bytes())
     again = model.assess(read_sheet(saved).features_for(model))
     assert again["level"].tolist() == pd.read_excel(saved)["ecm_level"].tolist()
     assert model.cutoffs == (0.6, 0.9)
 
     job.load_second("odd.csv", reader(second.assign(b=["tall", second["b"].iloc[1]])))
-    assert job.report()["risk"].tolist() == pytest.approx([np.nan, expected[1]], nan_ok=True)
+    assert job.report()["level"][2] == "Not trusted"
+    assert job.report()["risk"][3] == pytest.approx(expected[1])
     with pytest.raises(ValueError, match=r"lacks the columns \['b'\]"):
         job.load_second("bad.csv", reader(second.drop(columns="b")))
     assert len(job.report()) == 120
@@ -110,5 +108,5 @@ def test_a_change_or_a_failure_voids_all_that_came_after(job, table, tmp_path):
     for action in (job.fit, lambda: job.choose(target="y")):
         with pytest.raises(ValueError, match="Load a file"):
             action()
-    job.load("mine.csv", reader(table[:40]))
+    job.load("other.csv", reader(table[:40]))
     assert (len(job.y), job.choices.left_out) == (39, ())

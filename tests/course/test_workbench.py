@@ -51,10 +51,9 @@ def test_from_upload_to_saved_file_text_stays_text(table, tmp_path, monkeypatch)
     reviews, rule = [], bench.costs.controls
     for name, cost in [("", None), (" (2)", 0.001), (" (3)", 500)]:
         if cost:
-            rule["by"].value, rule["review_cost"].value = "costs", cost
+            rule["by"].value, rule["review_cost"].value = "costs", str(cost)
         bench.save_button.click()
         assert f"mine_assessed{name}.csv" in bench.saved.value
-        assert "now start with an apostrophe" in bench.saved.value
         saved = pd.read_csv(f"mine_assessed{name}.csv")
         assert counted(saved, "held out") in bench.costs.text
         assert counted(saved, "new") in bench.new.value
@@ -72,7 +71,7 @@ def test_from_upload_to_saved_file_text_stays_text(table, tmp_path, monkeypatch)
 
 def test_the_shipped_file_with_groups_and_a_change_that_voids_the_fit():
     bench = Workbench()
-    for hint in ("Listing", "Building", "40 rows repeat", "and 3 without"):
+    for hint in ("Listing", "Building", "40 rows repeat", "3 rows (103, 353, 603)"):
         assert hint in bench.notes.value
     bench.left_out.value, bench.group.value = ["Listing"], "Building"
     bench.fit_button.click()
@@ -83,13 +82,13 @@ def test_the_shipped_file_with_groups_and_a_change_that_voids_the_fit():
 
 def test_errors_are_shown_in_plain_words_and_a_corrected_file_is_read_again(table, tmp_path):
     bench = Workbench()
-    bench.path.value = str(tmp_path / "<b>.csv")
+    bench.first.path.value = str(tmp_path / "<b>.csv")
     assert "There is no file at" in bench.notes.value
     assert "<b>" not in bench.notes.value
     assert bench.fit_button.disabled
     assert bench.target.options == bench.left_out.options == ()
     table[:12].to_csv(tmp_path / "few.csv", index=False)
-    bench.path.value = str(tmp_path / "few.csv")
+    bench.first.path.value = str(tmp_path / "few.csv")
     bench.fit_button.click()
     assert "at least 20 rows" in bench.result.value
     bench.target.value = "=kind"
@@ -98,7 +97,7 @@ def test_errors_are_shown_in_plain_words_and_a_corrected_file_is_read_again(tabl
     table.to_csv(tmp_path / "few.csv", index=False)
     bench.first.button.click()
     bench.target.value = NAME
-    assert "120 rows with a target" in bench.notes.value
+    assert "120 rows have a target" in bench.notes.value
 
 
 def test_the_user_can_overrule_and_sees_the_result_before_a_fit():
@@ -106,16 +105,22 @@ def test_the_user_can_overrule_and_sees_the_result_before_a_fit():
     upload(bench.first, "rents.csv", "month;rent;note\n01.2024;1.067;a\n02.2024;891;b\n")
     assert "1.067 is 1.067 if" in bench.notes.value
     assert (bench.target.value, bench.fit_button.disabled) == ("rent", True)
-    bench.decimal.value = ","
+    bench.first.overrules["decimal"].value = ","
     cells = re.findall(r"<td[^>]*>(.*?)</td>", bench.preview.value)
     assert cells[:6] == ["(text)", "(numbers)", "(text)", "01.2024", "1067", "a"]
     bench.left_out.value = ["note"]
     bench.first.button.click()  # Load, with no path
     assert (bench.job.name, bench.job.choices.left_out) == ("rents.csv", ("note",))
-    bench.first.header.value = "2"
+    bench.first.overrules["header"].value = "2"
     assert bench.target.options == ("01.2024", "1.067", "a")
+    bench.first.overrules["header"].value = ""
+    bench.first.overrules["types"].value = "rent"
+    assert "Write types= like this" in bench.notes.value
+    bench.first.overrules["types"].value = "month: number"
+    bench.first.overrules["set_aside"].value = "3"
+    assert bench.job.sheet.known("rent")[0]["month"].tolist() == [1.2024]
     upload(bench.first, "other.csv", "a,b\n1.5,2\n")
-    assert (bench.decimal.value, bench.job.X["a"].tolist()) == (None, [1.5])
+    assert (bench.first.overrules["decimal"].value, bench.job.X["a"].tolist()) == (None, [1.5])
 
 
 def test_it_survives_an_interrupt_and_takes_costs_as_typed(table, monkeypatch):
@@ -130,22 +135,31 @@ def test_it_survives_an_interrupt_and_takes_costs_as_typed(table, monkeypatch):
         bench.fit_button.click()
     bench.fit_button.click()
     upload(bench.second, "next.csv", table[:9].to_csv(index=False))
-    bench.costs.move_to(by="costs", review_cost=500, error_cost=0.02)
+    bench.costs.move_to(by="costs", review_cost="500,00 €", error_cost="0,02")
     assert bench.job.model().thresholds_.tolist() == [25_000, 50_000]
     assert not re.search(r"\de\+\d", bench.new.value + bench.costs.text)
-    bench.costs.move_to(error_cost=0)
+    bench.costs.move_to(error_cost="0")
     assert (bench.job.rule.costs, "above 0" in bench.costs.text) == ((500, 0.02), True)
+    bench.costs.move_to(error_cost="1.250")
+    assert (bench.job.rule.costs, "two readings" in bench.costs.text) == ((500, 0.02), True)
+    bench.left_out.value = ["b"]
+    bench.fit_button.click()
+    assert bench.job.model().thresholds_.tolist() == [25_000, 50_000]
+    assert "Every row has a target" in bench.new.value
+    assert "reason" in bench.new.value
+    bench.costs.move_to(review_cost="1")
+    assert "Most held-out rows are warned" in bench.result.value
 
 
 def test_the_lessons_code_for_another_day_runs_as_pasted(tmp_path):
     bench = Workbench()
     bench.left_out.value, bench.group.value = ["Listing"], "Building"
     bench.fit_button.click()
-    bench.job.save_model(tmp_path / "rent_model.pickle")
+    capstone.save_model(bench.job.model(), tmp_path / "rent_model.pickle")
     (tmp_path / "today.csv").write_bytes(capstone.NEW_FLATS.read_bytes())
     lesson = nbformat.read(SHIPPED / "notebooks" / "13_your_own_data.ipynb", as_version=4)
     [text] = [cell.source for cell in lesson.cells if "today.csv" in cell.source]
     [code] = re.findall(r"```python\n(.*?)```", text, re.S)
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
     saved = pd.read_csv(tmp_path / "today_assessed.csv", sep=None, engine="python")
-    assert saved["ecm_reason"].str.startswith("The prediction").sum() == 10
+    assert saved["ecm_reason"].notna().sum() == 10

@@ -18,6 +18,7 @@ from sklearn.model_selection import KFold
 
 from ecm_lite import EmpiricalConfidenceRegressor, read_sheet, read_table
 from ecm_lite.course.capstone import table_forest
+from ecm_lite.tables.numbers import number_in
 from ecm_lite.tables.sheet import Sheet
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -64,7 +65,7 @@ def test_every_saved_cell_reads_back_as_it_was(tmp_path_factory, table, separato
     path = sheet.save_with(added, tmp_path_factory.mktemp("saved") / f"out{suffix}")
     saved = read_sheet(path).cells
     for was, now in zip(table.to_numpy().flat, saved[list(table)].to_numpy().flat, strict=True):
-        assert was == now if isinstance(now, str) else was.replace(",", ".") == str(now)
+        assert was == now or now in (number_in(was).value(mark) for mark in ".,")
     with contextlib.suppress(ValueError):  # a question is no wrong number
         assert set(read_table(path, "ecm_risk")[1]) == {1.125}
 
@@ -123,8 +124,7 @@ def test_odd_shapes():
     assert len(Sheet(b"a,b" + b"\n1,2" * 500 + b"\n," * 13_000_000).rows) == 500
     assert Sheet(b"a,b,y\n1,2,3\n4,5,\n\nSource: accounts\n").rows.tolist() == [2, 3]
     units = b'Test 5" run\nspeed load price\nm/s kg EUR\n1 2 3\n4 5 6\n'
-    with pytest.raises(ValueError, match="row 3 holds 'EUR'"):
-        Sheet(units, target="price").known("price")
+    assert Sheet(units, target="price").known("price")[1].to_dict() == {4: 3, 5: 6}
 
 
 def test_new_rows_are_read_by_the_training_types_and_one_bad_cell_stops_one_row():
@@ -137,7 +137,7 @@ def test_new_rows_are_read_by_the_training_types_and_one_bad_cell_stops_one_row(
     assessed = ecm.assess(rows)
     assert assessed["prediction"].tolist() == pytest.approx([2.5, 2, np.nan, np.nan], nan_ok=True)
     assert assessed["level"].tolist() == ["Trusted", *["Not trusted"] * 3]
-    assert "no prediction. See: size is 'n.d.'" in ecm.explain(rows.loc[[4]]).sentence
+    assert "no prediction. See: size is blank" in ecm.explain(rows.loc[[4]]).sentence
 
 
 def typed_table(seed):
@@ -181,9 +181,9 @@ def own_workbook():
     return file.getvalue()
 
 
-def test_formulas_with_no_value_and_other_sheets_are_reported():
-    with pytest.warns(UserWarning, match="2 formulas, such as D3, have no stored value"):
-        Sheet(own_workbook(), sheet="Flats", header=2)
+def test_formulas_with_no_value_and_an_unknown_sheet_are_refused():
+    with pytest.raises(ValueError, match="The formulas in 'rent' have no values"):
+        Sheet(own_workbook()).known("area")
     with pytest.raises(ValueError, match=r"\['Notes', 'Flats'\]. Pass one as sheet="):
         Sheet(own_workbook(), sheet="flats")
 
@@ -212,6 +212,17 @@ def test_a_workbook_from_libreoffice_survives_and_opens_in_it_again(tmp_path):
         "id,phone,area,rent,ecm_risk,ecm_reason",
         "000001,+4962,50.5,505,1.125,=1+1",
         "000002,12E3,70,700,,<b>",
+    ]
+
+    text = (
+        "Freight\nid;sent;cost;share\n007;02.01.2025;886,00 €;7,5%\n010;13.01.2025;1.204,50 €;=2\n"
+    )
+    sheet = Sheet(text.encode(), types={"share": "number"})
+    sheet.save_with(pd.DataFrame({"risk": [1.5, np.inf]}, sheet.rows), tmp_path / "new.xlsx")
+    convert("new.xlsx", "csv:Text - txt - csv (StarCalc):59,34,76,,,,true,true,true")
+    assert (tmp_path / "out/new.csv").read_text().splitlines()[2:] == [  # only text is quoted
+        '"007";2025-01-02;886.00 €;7.5%;1.5',
+        '"010";2025-01-13;1,204.50 €;"=2";"inf"',
     ]
 
 

@@ -27,9 +27,9 @@ def slider(label: str, value: float, low: float, high: float, step: float = 1) -
     return _visible(kind(value=value, min=low, max=high, step=step, **look(label)))
 
 
-def number_box(label: str, value: float) -> widgets.FloatText:
-    """Make a box that takes any number as typed."""
-    return widgets.FloatText(value, step=None, **look(label))
+def text_box(label: str, value: str = "", placeholder: str = "") -> widgets.Text:
+    """Make a box whose text counts once it is entered."""
+    return widgets.Text(value, placeholder=placeholder, continuous_update=False, **look(label))
 
 
 def nearest_step(control: widgets.Widget, value: float) -> float:
