@@ -51,7 +51,8 @@ class Parsed:
             raise ValueError(f"header={header!r} is no filled row near the top. Count rows from 1.")
 
         self.table = self.file.below(self.header, decimal)
-        is_filled = _is_filled(self.table)
+        self._arrays = [np.asarray(cells) for _, cells in self.table.items()]
+        is_filled = np.transpose([_is_filled(cells) for cells in self._arrays])
         self.positions = _positions(self.file.sample[self.header], is_filled.any(axis=0))
         self.types = {self.named(name): kind for name, kind in (types or {}).items()}
         self.missing = {self.named(name): np.ravel(each) for name, each in (missing or {}).items()}
@@ -91,7 +92,7 @@ class Parsed:
         """Read one column as some kind, or else as what most of its cells are."""
         cells = self._arrays[self.positions[name]]
         if cells.dtype.kind in "if" and kind in (None, "number"):
-            column = Column("number", cells.astype(float))
+            column = Column("number", cells.astype(float, copy=False))
         else:
             written = self.cells[name] if cells.dtype.kind in "if" else cells
             series = pd.Series(written, self.table.index, dtype=object)
@@ -110,11 +111,12 @@ class Parsed:
         """Keep some rows, and read every column from those."""
         if not is_kept.any():
             raise ValueError("The file needs a header, and at least one row below it.")
-        self.table = self.table[is_kept]
-        self._arrays = [np.asarray(cells) for _, cells in self.table.items()]
+        if not is_kept.all():
+            self.table, self._arrays = self.table[is_kept], [e[is_kept] for e in self._arrays]
+            is_filled = is_filled[is_kept]
         vars(self).pop("cells", None)
         self.columns = {e: self.read(e, self.types.get(e), self.habits) for e in self.positions}
-        return is_filled[is_kept]
+        return is_filled
 
     def first_cells(self) -> list[list[str]]:
         """Give the text cells at the top of each column."""
@@ -156,9 +158,8 @@ def _positions(header: list[Any], has_cells: Any) -> dict[str, int]:
     return dict(zip(columns, used, strict=True))
 
 
-def _is_filled(table: pd.DataFrame) -> np.ndarray:
-    is_filled = table.notna().to_numpy(copy=True)
-    for i in np.flatnonzero(table.dtypes == np.dtype(object)).tolist():
-        codes, cells = pd.factorize(table.iloc[:, i])
-        is_filled[:, i] = np.array([str(cell).strip() != "" for cell in cells], dtype=bool)[codes]
-    return is_filled
+def _is_filled(cells: np.ndarray) -> np.ndarray:
+    if cells.dtype != object:
+        return ~np.isnan(cells)
+    codes, distinct = pd.factorize(cells)
+    return np.array([str(cell).strip() != "" for cell in distinct], dtype=bool)[codes]

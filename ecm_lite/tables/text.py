@@ -2,6 +2,7 @@
 
 import csv
 import re
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from io import BytesIO, StringIO
@@ -51,7 +52,7 @@ class TextFile:
         if not text.isascii() and not encoding.lower().startswith("utf"):
             word = re.findall(r"\w{0,20}[^\x00-\x7f]\w{0,20}", text)[0]
             self.notes = [f"Read the letters as {encoding}, as in {word!r} (encoding=)."]
-        content = text.encode().replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        content = (re.sub("\r\n?", "\n", text) if "\r" in text else text).encode()
         head = [line.decode() for line in islice(BytesIO(content), 25 * SAMPLE_ROWS)]
         lines = [line for line in head if line.strip() and not line.startswith("#")]
         self.separator = separator or separator_of(lines[:SAMPLE_ROWS])
@@ -103,10 +104,14 @@ class TextFile:
         stream = BytesIO(self.content)
         list(islice(stream, header - 1))  # a title may hold a stray quote
         sep = r"\s+" if self.separator == SPACES else self.separator
-        options |= {"skip_blank_lines": False, "keep_default_na": False, "low_memory": False}
+        options |= {"skip_blank_lines": False, "keep_default_na": False}
         options |= {"skipinitialspace": self._skips_spaces}
         try:
-            table = pd.read_csv(stream, sep=sep, names=range(self._width), skiprows=1, **options)
+            # A column of mixed types is read again as text.
+            with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+                table = pd.read_csv(
+                    stream, sep=sep, names=range(self._width), skiprows=1, **options
+                )
         except pd.errors.ParserError as error:
             if (widest := max(len(row) for _, row in self._rows())) > self._width:
                 self._width = widest

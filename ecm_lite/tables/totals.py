@@ -25,7 +25,7 @@ def are_no_data(columns: list[Column], is_filled: np.ndarray) -> np.ndarray:
     is_odd = (~is_known & (is_known.mean(axis=0) > 0.5)).any(axis=1)
     if numbers := [column.values for column in columns if column.kind == "number"]:
         rows = np.flatnonzero(~is_no_data)
-        is_no_data[rows] = find_totals(np.transpose(numbers)[rows], is_odd[rows])
+        is_no_data[rows] = find_totals(np.take(numbers, rows, axis=1).T, is_odd[rows])
     return is_no_data
 
 
@@ -48,9 +48,10 @@ def find_totals(numbers: np.ndarray, is_odd: np.ndarray) -> np.ndarray:
     is_total = np.zeros(len(numbers), dtype=bool)
     while True:  # a total of subtotals shows once they are gone
         rows = np.flatnonzero(~is_total)
-        for order in (rows, rows[::-1]):  # a total stands below its rows, or above them
-            if found := _scan(numbers[order], is_odd[order]):
-                is_total[order[found]] = True
+        rest = numbers[rows] if is_total.any() else numbers
+        for way in (1, -1):  # a total stands below its rows, or above them
+            if found := _scan(rest[::way], is_odd[rows][::way]):
+                is_total[rows[::way][found]] = True
                 break
         else:
             return is_total
@@ -84,22 +85,24 @@ def _scan(numbers: np.ndarray, is_odd: np.ndarray) -> list[int]:
 
 def _first_total(numbers: np.ndarray, is_odd: np.ndarray) -> tuple[int, int] | None:
     """Give how many rows, from the top, the first total sums, and that total's position."""
-    sizes = np.abs(np.nan_to_num(numbers))
-    # A total is no smaller than any row above it. Few rows are, so the rest need no look.
-    is_record = (sizes == np.maximum.accumulate(sizes)) & (sizes > 0)
-    sums = np.cumsum(np.nan_to_num(numbers), axis=0)
-    for row in (np.flatnonzero(is_record[1:].any(axis=1)) + 1).tolist():
-        for n in range(row, max(row - MAX_LINES, 0), -1):
-            values = numbers[row]
-            matches = is_record[row] & (np.abs(values - sums[n - 1]) <= CLOSE * sizes[row])
-            if not matches.any():
+    values = np.where(np.isnan(numbers), 0, numbers)
+    sizes, sums = np.abs(values), np.cumsum(values, axis=0)
+    largest = np.maximum.accumulate(sizes)
+    # A total is no smaller than any cell above it. Few cells are, so the rest need no look.
+    rows, columns = np.nonzero((sizes == largest) & (sizes > 0))
+    n_summed = rows[:, None] - np.arange(MAX_LINES)  # some summary lines may stand between
+    gaps = np.abs(values[rows, columns, None] - sums[(n_summed - 1).clip(0), columns[:, None]])
+    is_sum = (gaps <= CLOSE * sizes[rows, columns, None]) & (n_summed > 0)
+    for row in np.unique(rows[is_sum.any(axis=1)]).tolist():
+        for n_between, is_match in enumerate(is_sum[rows == row].T):
+            n, matches = row - n_between, columns[rows == row][is_match]
+            if not len(matches):
                 continue
-            between = range(n, row)
-            if not all(is_odd[i] or _is_summary(numbers[i], numbers[:n]) for i in between):
+            if not all(is_odd[i] or _is_summary(numbers[i], numbers[:n]) for i in range(n, row)):
                 continue
-            is_most = 2 * matches.sum() >= np.count_nonzero(sizes[row])
-            towers = (matches & (sizes[row] >= 3 * sizes[:n].max(axis=0))).any()
-            if (is_most and (is_odd[row] or (n > 1 and matches.sum() > 1))) or towers:
+            is_most = 2 * len(matches) >= np.count_nonzero(sizes[row])
+            towers = np.any(sizes[row, matches] >= 3 * largest[n - 1, matches])
+            if (is_most and (is_odd[row] or (n > 1 and len(matches) > 1))) or towers:
                 return n, row
     return None
 
