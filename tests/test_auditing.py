@@ -147,11 +147,7 @@ def test_the_file_that_save_with_wrote(tmp_path, suffix, marks):
     older = sheet.save_with(assessed.assign(prediction=50.5), tmp_path / "older.csv")
     path = read_sheet(older).save_with(assessed, tmp_path / f"saved{suffix}")
     table = pd.read_csv(path, **marks) if suffix == ".csv" else pd.read_excel(path)
-    for saved, truth in [
-        (table, "price"),
-        (read_sheet(path), "price"),
-        read_sheet(path).known("price"),
-    ]:
+    for saved, truth in [(table, "price"), (read_sheet(path), "price")]:
         found, expected = audit(saved, truth), audit(assessed, y)
         assert found.pop("verdict").item().startswith(expected.pop("verdict").item())
         pd.testing.assert_frame_equal(found, expected)

@@ -36,7 +36,8 @@ def copy_with(parsed: Parsed, ours: dict[int, list[Any]], suffix: str) -> bytes:
 def _decimal_mark(parsed: Parsed) -> str:
     """Choose the mark for our numbers. Any decimal in the file is a hint, even 12.5."""
     hints = set().union(*(marks_shown(cells, unless=MONTH) for cells in parsed.first_cells()))
-    for marks in (set(parsed.habits.decimal or ""), parsed.habits.marks, hints):
+    habits = parsed.habits
+    for marks in (set(habits.decimal or "." * habits.has_dots), habits.marks, hints):
         if len(marks) == 1:
             return min(marks)
     return "," if parsed.file.separator == ";" else "."

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ecm_lite.inputs.roles import missing_codes
-from ecm_lite.tables.columns import KINDS, Column, Habits, as_text, read_column
+from ecm_lite.tables.columns import BLANKS, KINDS, Column, Habits, as_text, read_column
 from ecm_lite.tables.dates import orders_shown
 from ecm_lite.tables.layout import check_size, find_header, same_name
 from ecm_lite.tables.numbers import is_number, marks_shown, number_in
@@ -50,8 +50,7 @@ class Parsed:
         if self.header not in self.file.sample:
             raise ValueError(f"header={header!r} is no filled row near the top. Count rows from 1.")
 
-        self.table = self.file.below(self.header, decimal)
-        self._arrays = [np.asarray(cells) for _, cells in self.table.items()]
+        self.rows, self._arrays = self.file.below(self.header, decimal)
         is_filled = np.transpose([_is_filled(cells) for cells in self._arrays])
         self.positions = _positions(self.file.sample[self.header], is_filled.any(axis=0))
         self.types = {self.named(name): kind for name, kind in (types or {}).items()}
@@ -63,12 +62,12 @@ class Parsed:
         if set_aside is None:
             theirs = [name for name in self.positions if name not in self.ours]
             filled = is_filled[:, [self.positions[name] for name in theirs]]
-            set_aside = self.table.index[are_no_data([self.columns[e] for e in theirs], filled)]
+            set_aside = self.rows[are_no_data([self.columns[e] for e in theirs], filled)]
         self.set_aside = sorted(set(set_aside))
-        if unknown := [n for n in self.set_aside if n not in self.table.index]:
+        if unknown := [n for n in self.set_aside if n not in self.rows]:
             raise ValueError(f"set_aside names the rows {unknown}, which are not below the header.")
         if self.set_aside:  # a total's label must not decide its column's type
-            is_filled = self._keep(~self.table.index.isin(self.set_aside), is_filled)
+            is_filled = self._keep(~self.rows.isin(self.set_aside), is_filled)
         self._refuse_ragged_rows(is_filled)
 
     def named(self, wanted: Any) -> str:
@@ -85,7 +84,7 @@ class Parsed:
     @cached_property
     def cells(self) -> pd.DataFrame:
         written = self.file.written(self.header)
-        kept = written.loc[self.table.index, list(self.positions.values())]
+        kept = written.loc[self.rows, list(self.positions.values())]
         return kept.set_axis(list(self.positions), axis=1)
 
     def read(self, name: str, kind: str | None, habits: Habits) -> Column:
@@ -95,7 +94,7 @@ class Parsed:
             column = Column("number", cells.astype(float, copy=False))
         else:
             written = self.cells[name] if cells.dtype.kind in "if" else cells
-            series = pd.Series(written, self.table.index, dtype=object)
+            series = pd.Series(written, self.rows, dtype=object)
             column = read_column(name, series, habits, kind, self.missing.get(name))
             if isinstance(self.file, Workbook) and (series == UNCOMPUTED).any():
                 cure = "Open the file in a spreadsheet program, recalculate it, and save it again."
@@ -112,7 +111,7 @@ class Parsed:
         if not is_kept.any():
             raise ValueError("The file needs a header, and at least one row below it.")
         if not is_kept.all():
-            self.table, self._arrays = self.table[is_kept], [e[is_kept] for e in self._arrays]
+            self.rows, self._arrays = self.rows[is_kept], [e[is_kept] for e in self._arrays]
             is_filled = is_filled[is_kept]
         vars(self).pop("cells", None)
         self.columns = {e: self.read(e, self.types.get(e), self.habits) for e in self.positions}
@@ -122,10 +121,10 @@ class Parsed:
         """Give the text cells at the top of each column."""
         rows = [row for n, row in self.file.sample.items() if n > self.header]
         columns = ([row[i] for row in rows if i < len(row)] for i in self.positions.values())
-        return [[cell for cell in cells if cell and isinstance(cell, str)] for cells in columns]
+        return [[e for e in cells if isinstance(e, str) and e not in BLANKS] for cells in columns]
 
     def _habits(self, decimal: str | None, dayfirst: bool | None) -> Habits:
-        kinds = {dtype.kind for dtype in self.table.dtypes}
+        kinds = {cells.dtype.kind for cells in self._arrays}
         if "f" in kinds and "O" not in kinds:  # pandas left no doubt
             return Habits({self.file.mark}, set(), decimal, dayfirst, self.file.separator == ",")
         columns = self.first_cells()
@@ -141,7 +140,7 @@ class Parsed:
             is_ragged |= (self.cells.iloc[:, -1] == "").to_numpy()
         if is_ragged.any():
             raise ValueError(
-                f"Row {self.table.index[is_ragged][0]} does not have as many cells as the header "
+                f"Row {self.rows[is_ragged][0]} does not have as many cells as the header "
                 f"in row {self.header}. Name every column, quote text that holds the separator, "
                 "and mark blanks NA. If the names are in another row, pass header=."
             )

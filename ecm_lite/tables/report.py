@@ -12,7 +12,7 @@ MAX_LISTED = 10
 
 def findings(parsed: Parsed) -> list[str]:
     """List the decisions that leave nothing out."""
-    rows = len(parsed.table)
+    rows = len(parsed.rows)
     lines = [f"Read {rows} rows under the names in row {parsed.header} (header=)."]
     for kind, words in {"date": "dates", "text": "text"}.items():
         if names := [name for name, column in parsed.columns.items() if column.kind == kind]:
@@ -33,7 +33,7 @@ def changes(parsed: Parsed) -> list[str]:
             rows = listed(column.strays.index)
             lines.append(f"{name!r} is missing in {rows}: no {column.kind}, but {words} (types=).")
         if column.codes and (is_code := np.isin(column.values, column.codes)).any():
-            rows, code = listed(parsed.table.index[is_code]), column.values[is_code][0]
+            rows, code = listed(parsed.rows[is_code]), column.values[is_code][0]
             lines.append(f"{name!r} is missing in {rows}: the code {code:g} (missing=).")
     return lines
 

@@ -34,7 +34,7 @@ class Sheet:
 
     def __init__(self, content: bytes, **overrules: Any) -> None:
         self._parsed = parsed = Parsed(content, **overrules)
-        self.columns, self.rows = list(parsed.positions), parsed.table.index
+        self.columns, self.rows = list(parsed.positions), parsed.rows
         self.set_aside, self.changes = parsed.set_aside, report.changes(parsed)
         self.report = "\n".join(report.findings(parsed) + self.changes)
 

@@ -63,35 +63,43 @@ class TextFile:
         filled = ((n, row) for n, row in self._rows(head) if any(map(str.strip, row)))
         self.sample = dict(islice(filled, SAMPLE_ROWS))
 
-    def written(self, header: int, columns: list[int] | None = None) -> pd.DataFrame:
+    def written(self, header: int) -> pd.DataFrame:
         """Give the cells below the header as they were written, under their row numbers."""
-        return self._parsed(header, dtype=object, na_filter=False, usecols=columns).fillna("")
+        return self._parsed(header, dtype=object, na_filter=False).fillna("")
 
-    def below(self, header: int, decimal: str | None) -> pd.DataFrame:
-        """Give the same cells, but as numbers in each column where pandas reads them as we would.
+    def below(self, header: int, decimal: str | None) -> tuple[pd.Index, list[np.ndarray]]:
+        """Give the row numbers and the columns, as numbers where pandas reads them as we would.
 
-        That is ten times as quick.
+        That is ten times as quick as reading the text.
         """
         rows = [row for n, row in self.sample.items() if n > header]
         marks = [each.marks for row in rows[:10] for e in row[:50] if (each := number_in(e))]
         self.mark = mark = decimal or max(".,", key=marks.count)
-        table = self._parsed(header, na_values=BLANKS, decimal=mark, **_EXACTLY)
-        kinds = {i: kind.kind for i, kind in table.dtypes.items() if kind.kind in "if"}
-        is_exact = ~(np.abs(table[list(kinds)].to_numpy(float)) >= EXACT / 10).any(axis=0)
-        no_codes = "i" in kinds.values() and not self._has_codes()
+        firsts = enumerate(rows[0] if rows else [])
+        words = {i: object for i, cell in firsts if cell not in BLANKS and not is_number(cell)}
+        widest = max(map(len, self.sample.values()))
+        blanks = {i: BLANKS for i in range(widest) if i not in words} if words else BLANKS
+        table = self._parsed(
+            header, dtype=words or None, na_values=blanks, decimal=mark, **_EXACTLY
+        )
+        columns = [cells.to_numpy() for _, cells in table.items()]
+        has_codes = any(cells.dtype.kind == "i" for cells in columns) and self._has_codes()
 
         def is_sure(i: int) -> bool:
-            if kinds[i] == "i":
-                return no_codes
+            kind = columns[i].dtype.kind
+            if kind not in "if" or np.any(np.abs(columns[i]) >= EXACT / 10):
+                return False
+            if kind == "i":
+                return not has_codes
             cells = [row[i] for row in rows if i < len(row) and row[i] not in BLANKS]
             numbers = filter(None, map(number_in, cells))
             return any(each.marks == mark for each in numbers) and not are_labels(cells)
 
-        plain = set(filter(is_sure, np.compress(is_exact, list(kinds)).tolist()))
-        others = [i for i in table if i not in plain]
-        if others:
-            table[others] = self.written(header, others if len(others) < table.shape[1] else None)
-        return table
+        others = [i for i in range(len(columns)) if i not in words and not is_sure(i)]
+        written = self.written(header) if others else table
+        for i in [*words, *others]:
+            columns[i] = written[i].fillna("").to_numpy()
+        return table.index, columns
 
     def above(self, header: int) -> list[list[str]]:
         """Give the lines down to the header, with the empty ones."""

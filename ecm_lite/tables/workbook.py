@@ -77,12 +77,15 @@ class Workbook:
     def _row(self, n: int) -> list[Any]:
         return [self._rows[n].get(i, "") for i in self._columns]
 
-    def written(self, header: int, decimal: Any = None) -> pd.DataFrame:
+    def written(self, header: int) -> pd.DataFrame:
         """Give the rows below the header, under their row numbers. Numbers are numbers already."""
         numbers = sorted(n for n in self._rows if n > header)
         return pd.DataFrame(map(self._row, numbers), numbers, range(len(self._columns)), object)
 
-    below = written
+    def below(self, header: int, decimal: Any) -> tuple[pd.Index, list[Any]]:
+        """Give the same as row numbers and columns."""
+        table = self.written(header)
+        return table.index, list(table.to_numpy().T)
 
     def above(self, header: int) -> list[list[Any]]:
         """Give the rows down to the header, with the empty ones."""

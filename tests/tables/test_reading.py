@@ -52,6 +52,7 @@ FILES = {
     "title": "Prices, by town\n\n" + CSV,
     "padded title": "price,,,\nExported,today,,\n" + CSV,
     "trailing separator": CSV.replace("\n", ",\n"),
+    "a separator after the names only": CSV.replace("\n", ",\n", 1),
     "question mark": CSV.replace(",,", ",?,"),
     "spaced header": CSV.replace("price", " price "),
     "xlsx": xlsx(),
