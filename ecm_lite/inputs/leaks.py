@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ecm_lite.inputs.encoding import Encoded, as_seconds, as_pandas
+from ecm_lite.inputs.encoding import Encoded, as_pandas, as_seconds
 from ecm_lite.inputs.roles import is_date
 
 MIN_ROWS, MIN_TIMES = 50, 10  # fewer are too few to cut forward several times
