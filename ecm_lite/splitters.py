@@ -25,7 +25,7 @@ def draw_cuts(splitters: Sequence[Any], rows: Table, k: int = 5) -> tuple[list[C
 
     Examples
     --------
-    >>> rows = Table.of(np.random.default_rng(0).normal(size=(50, 2)))
+    >>> rows = Table.of(np.random.default_rng(0).normal(size=(50, 2)), y=np.arange(50))
     >>> cuts, made_by = draw_cuts(default_splitters(), rows)
     >>> made_by.count(0), made_by.count(1)
     (18, 10)

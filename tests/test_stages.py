@@ -63,7 +63,7 @@ def test_a_stage_takes_lists_series_and_columns(data, as_given):
     [
         ({"cuts": [(np.arange(120) < 90, np.arange(120) >= 90)]}, "row positions"),
         ({"cuts": [(np.arange(90), np.arange(80, 120))]}, "both sides"),
-        ({"cuts": CUTS, "k": 91}, "only 90 rows"),
+        ({"cuts": CUTS, "k": 91}, "only 90 different rows"),
         ({"cuts": CUTS, "distance": "manhattan"}, "'auto', 'euclidean'"),
     ],
 )
