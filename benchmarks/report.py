@@ -124,11 +124,38 @@ def tuning_tables() -> dict[str, str]:
     }
 
 
+def untidy_tables() -> dict[str, str]:
+    """Tabulate the error that a review finds, and what the forward cuts change."""
+    review = stored("review").groupby(["part", "table"]).mean()
+    review = review.drop(columns=["seed", "rows", "stopped", "cured"])
+    demand = stored("demand").pivot(index="run", columns="cuts").rename_axis(None)
+    both = {
+        name: demand[name, "usual"].map(form.format)
+        + demand[name, "forward"].map(f" → {form}".format)
+        for name, form in {
+            "error / risk": "{:.2f}",
+            "Trusted": "{:.0%}",
+            "within": "{:.0%}",
+        }.items()
+    }
+    return {
+        "review": markdown(flat(review), "{:.1%}"),
+        "demand": markdown(pd.DataFrame(both), "{}"),
+    }
+
+
 def tables() -> dict[str, str]:
     """Make each table, by name."""
     ceiling = small_benchmark("ceiling", "ceiling", ["dataset", "task"])
     small = {"ceiling": ceiling, "promise": markdown(promise_shares(), "{:.0%}")}
-    return grid_tables() | named_set_tables() | seed_tables() | tuning_tables() | small
+    return (
+        grid_tables()
+        | named_set_tables()
+        | seed_tables()
+        | tuning_tables()
+        | small
+        | untidy_tables()
+    )
 
 
 def grid_tables() -> dict[str, str]:

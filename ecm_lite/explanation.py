@@ -14,7 +14,6 @@ from ecm_lite.judging import Findings, Judge
 from ecm_lite.labels import TRUSTED
 from ecm_lite.meta_features import MetaFeature, name_of, original_features, sources
 from ecm_lite.method import Description, Method
-from ecm_lite.risk_assessor import predicted_value
 from ecm_lite.wording import Columns, plain
 
 UNUSUAL = 0.90  # the share of its rehearsed values that an unusual meta-feature is above
@@ -176,7 +175,7 @@ def _meta_features_behind(
     values, typical = table.to_numpy(), usual.to_numpy()
     source = sources(described.near, method.functions)
     functions = [each for each in method.functions if not hasattr(each, "forecasts_error")]
-    functions = [each for each in functions if each not in (original_features, predicted_value)]
+    functions = [each for each in functions if each is not original_features]
     inputs = np.array([[each is function for each in source] for function in functions], bool)
     inputs = inputs.reshape(len(functions), len(source))
 

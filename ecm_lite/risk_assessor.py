@@ -33,6 +33,7 @@ def error_forecast(function: MetaFeature) -> MetaFeature:
     return function
 
 
+@error_forecast  # with a skewed target, the errors grow with the prediction
 def predicted_value(near: Neighbourhood) -> np.ndarray:
     """The size of the prediction itself."""
     return near.prediction
