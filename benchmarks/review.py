@@ -15,6 +15,7 @@ from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestRegressor
 from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.impute import SimpleImputer
 from sklearn.model_selection import KFold, cross_val_predict, train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
@@ -69,7 +70,7 @@ def trial(name: str, source: Any, seed: int) -> dict[str, Any]:
         (OneHotEncoder(handle_unknown="ignore", max_categories=20), words),
         (FunctionTransformer(as_days), dates),
         *((TfidfVectorizer(max_features=50), column) for column in prose),
-        remainder="passthrough",
+        remainder=SimpleImputer(keep_empty_features=True),  # a base may lack a rare column
         sparse_threshold=0,
     )
     model = make_pipeline(encoder, HistGradientBoostingRegressor(max_iter=50, random_state=0))
