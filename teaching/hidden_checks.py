@@ -1,14 +1,12 @@
 """What the hidden tests share. The references stay in the notebooks."""
 
-import sys
 from collections.abc import Callable
-from functools import partial
+from contextlib import suppress
 from numbers import Real
-from types import FrameType
 from typing import Any
 
 import numpy as np
-from IPython.display import display
+from marking.remote import Failed, Remote
 
 from ecm_lite.course.exercises.comparing import Raised, same, written
 from ecm_lite.course.exercises.trials import run_case
@@ -40,20 +38,21 @@ def score(
         marks += 0 if fault else worth
         lines.append(f"Edge case, {name}: {0 if fault else worth:g} of {worth:g}. {fault}")
     kept = 0 if is_changed else UNCHANGED
-    _tell([*lines, f"The arguments are not changed: {kept} of {UNCHANGED}."])
+    print(*lines, f"The arguments are not changed: {kept} of {UNCHANGED}.", sep="\n")
     return marks + kept
 
 
 def score_numbers(namespace: dict, expected: dict[str, float], each: float) -> float:
     """Give marks for each of some named numbers, without giving them away."""
-    marks, lines = 0.0, []
+    marks = 0.0
     for name, value in expected.items():
-        given = namespace.get(name)
-        is_right = isinstance(given, Real) and abs(float(given) - value) <= 0.0001
-        marks += each * is_right
-        verdict = "right" if is_right else "not the number asked for"
-        lines.append(f"`{name}` is {verdict if name in namespace else 'not set'}.")
-    _tell(lines)
+        verdict = "not set"
+        with suppress(KeyError, Failed):
+            given = namespace[name]
+            is_right = isinstance(given, Real) and abs(float(given) - value) <= 0.0001
+            marks += each * is_right
+            verdict = "right" if is_right else "not the number asked for"
+        print(f"`{name}` is {verdict}.")
     return float(marks)  # nbgrader gives full marks for "np.float64(0.0)", which it cannot read
 
 
@@ -81,7 +80,7 @@ def _try(
     random, is_changed = np.random.default_rng(seed), False
     for size in sizes:
         case = draw(random, size)
-        answer, arguments = run_case(partial(_without_the_package, function), case)
+        answer, arguments = _trial(function, case)
         expected = reference(*case)
         if isinstance(answer, Raised):
             fault = f"failed with {answer.error!r}"
@@ -94,8 +93,13 @@ def _try(
     return "", is_changed
 
 
-def _tell(lines: list[str]) -> None:
-    display({"text/plain": "\n".join(lines)}, metadata={"feedback": True}, raw=True)
+def _trial(function: Any, case: tuple) -> Any:
+    if not isinstance(function, Remote):  # in `nbgrader validate`
+        return run_case(function, case)
+    try:
+        return function.on_case(case)
+    except Failed as error:
+        return Raised(error), case
 
 
 def check_number(answer: Any, expected: float) -> None:
@@ -104,22 +108,3 @@ def check_number(answer: Any, expected: float) -> None:
         raise AssertionError("`answer` must be a single number.")
     if not abs(float(answer) - expected) <= 0.0001:
         raise AssertionError(f"{answer} is not the number asked for.")
-
-
-def _without_the_package(function: Callable, *arguments: Any) -> Any:
-    # Watching calls, unlike patching names, also catches a function imported earlier.
-    modules = set()
-
-    def watch(frame: FrameType, event: str, _: Any) -> None:
-        if event == "call":
-            modules.add(frame.f_globals.get("__name__"))
-
-    before = sys.getprofile()
-    sys.setprofile(watch)
-    try:
-        answer = function(*arguments)
-    finally:
-        sys.setprofile(before)
-    if any(str(name).partition(".")[0] == "ecm_lite" for name in modules):
-        raise RuntimeError("it calls ecm_lite, which earns no marks")
-    return answer

@@ -17,6 +17,7 @@ from ecm_lite.course.cells import parsed
 
 PLACEHOLDER = "YOUR ANSWER HERE"
 UNFINISHED = "raise NotImplementedError()"
+UNANSWERED = rf"{PLACEHOLDER}|# YOUR CODE HERE|{re.escape(UNFINISHED)}"
 LAST_CHECK = ("## Before you hand in", "from ecm_lite.course.paper import")
 NUMBER_TESTS = ("test_investigation", "test_plot", "test_real_data")  # Colab lets one type there
 OUR_LINE = r"(?m)^(# The marking|assert np.isfinite\(answer\)).*"
@@ -70,9 +71,12 @@ def read_paper(cells: Sequence[Any]) -> Paper:
             number = rubrics.index(_heading(cell)) + 1 if not name else name.split("_")[-1]
             question = f"written_{number}"
             pieces.setdefault(question, []).append(_below_rubric(source))
-        elif name.startswith("written"):
+        elif settings.get("solution") and settings.get("grade"):  # the instructor marks it
             question = name
             pieces.setdefault(question, []).append(source)
+            if settings.get("cell_type") == "code":
+                question = ""
+                _add_code(paper.cells, source)
         elif settings.get("locked") or QUESTION.match(source) or source.startswith("# Week "):
             question = ""
             if cell.cell_type == "code":
@@ -89,7 +93,7 @@ def read_paper(cells: Sequence[Any]) -> Paper:
             paper.cells.append(("markdown", source))
             paper.stray.append(source)
     for name, texts in pieces.items():
-        distinct = dict.fromkeys(text.replace(PLACEHOLDER, "").strip() for text in texts)
+        distinct = dict.fromkeys(re.sub(UNANSWERED, "", text).strip() for text in texts)
         paper.written[name] = "\n\n".join(filter(None, distinct))
     paper.cells = [(kind, source) for kind, source in paper.cells if not _is_untouched(source)]
     return paper

@@ -2,18 +2,41 @@
 
 import re
 import unicodedata
+import zlib
 from collections import Counter, defaultdict
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from functools import partial
 from io import BytesIO
 from pathlib import Path, PurePosixPath
+from typing import Any, NamedTuple
 from zipfile import BadZipFile, ZipFile
 
-MAX_BYTES = 100_000_000  # of one file in a zip, unpacked
-CANVAS = re.compile(
-    r"(?P<prefix>(?:(?P<name>[^/]*?)_)??(?:LATE_)?(?P<id>anon_[^\W_]+|\d+)_(?:\d+_|(?=text|link)))"
-)
-MOODLE = re.compile(r"(?:^|/)(?P<prefix>(?P<name>[^/]*)_(?P<id>\d+)_assignsubmission_)")
-Files = dict[str, bytes]
+from marking.store import digest
+
+MAX_FILE, MAX_TOTAL, MAX_FILES = 25_000_000, 2_000_000_000, 20_000  # unpacked
+CANVAS = re.compile(r"(?:^|/)(?P<name>[^/]*?)_(?:LATE_)?(?P<id>\d+)_(?:\d+_|text\.|link\.)[^/]*$")
+MOODLE = re.compile(r"(?:^|/)(?P<name>[^/]*)_(?P<id>\d+)_assignsubmission_")
+NOTEBOOK = re.compile(r"(?i)\.ipynb(\.txt|\.json)?$")  # a browser may add to the name
+UNREADABLE = (BadZipFile, EOFError, NotImplementedError, OSError, RuntimeError, zlib.error)
+
+
+class File(NamedTuple):
+    """A file that is read only if it is needed."""
+
+    path: str
+    size: int
+    stamp: Any  # it differs when the file is handed in again
+    read: Callable[[], bytes]
+
+    @property
+    def name(self) -> str:
+        return PurePosixPath(self.path).name
+
+    def content(self) -> bytes:
+        if self.size > MAX_FILE:
+            raise ValueError(f"too large: {self.name} is over {MAX_FILE / 1e6:.0f} MB")
+        return self.read()
 
 
 @dataclass
@@ -23,101 +46,146 @@ class HandIn:
     platform: str
     id: str
     name: str
-    prefix: str = ""  # the platform returns a file that starts like this to the student
-    files: Files = field(default_factory=dict)
+    files: list[File] = field(default_factory=list)
 
-    def notebook(self, week: str) -> tuple[bytes | None, str]:
-        """Give the notebook to mark, or else the reason that there is none."""
-        files = dict(self.files)
-        for path in [each for each in files if each.lower().endswith(".zip")]:
-            try:
-                files |= {f"{path}/{name}": each for name, each in _unzipped(files[path]).items()}
-            except (BadZipFile, RuntimeError):
-                return None, f"no notebook: {PurePosixPath(path).name} cannot be unpacked"
-        # A browser may add .txt or .json to the name.
-        found = {
-            p: each for p, each in files.items() if re.search(r"(?i)\.ipynb(\.txt|\.json)?$", p)
-        }
-        for pattern in (rf"(^|[/_]){week}\.ipynb$", rf"{week}[^/]*$", ""):
-            contents = {each for path, each in found.items() if re.search(f"(?i){pattern}", path)}
-            if len(contents) == 1:
-                return contents.pop(), ""
-        names = ", ".join(PurePosixPath(path).name for path in found or files) or "nothing"
-        return None, f"several notebooks: {names}" if found else f"no notebook: handed in {names}"
+    @property
+    def mark(self) -> str:
+        """Tell this hand-in from a later one, even of the same notebook."""
+        return digest(repr([(each.path, each.stamp) for each in self.files]))
+
+    @property
+    def returned(self) -> str:
+        """The file under whose name the platform returns the feedback."""
+        best = max(self.files, key=lambda e: (bool(NOTEBOOK.search(e.path)), e.path[-4:] == ".zip"))
+        return best.path
+
+    def notebook(self, week: str) -> tuple[str, str]:
+        """Give the notebook to mark, and name any others. A ValueError says why there is none."""
+        files = list(self.files)
+        try:
+            for each in self.files:
+                if each.path.lower().endswith(".zip"):
+                    files += _in_zip(BytesIO(each.content()))
+            notebooks = [each for each in files if NOTEBOOK.search(each.path)]
+            if sum(min(each.size, MAX_FILE) for each in notebooks) > 4 * MAX_FILE:
+                raise ValueError(
+                    f"too large: the notebooks are over {MAX_FILE / 25e4:.0f} MB in all"
+                )
+            for pattern in (rf"(^|[/_]){week}\.ipynb$", rf"{week}[^/]*$", ""):
+                chosen = [each for each in notebooks if re.search(f"(?i){pattern}", each.path)]
+                if len(contents := {each.content() for each in chosen}) == 1:
+                    others = ", ".join(each.name for each in notebooks if each not in chosen)
+                    text = contents.pop().decode("utf-8-sig", errors="replace")
+                    return text, others and f"not marked: {others}"
+        except UNREADABLE as error:
+            raise ValueError(f"no notebook: a file cannot be unpacked ({error})") from error
+        names = ", ".join(each.name for each in notebooks or files)[:300] or "nothing"
+        raise ValueError(
+            f"several notebooks: {names}" if notebooks else f"no notebook: handed in {names}"
+        )
 
 
 def safe_name(name: str) -> str:
-    """Keep letters with their marks. nbgrader puts a name in a glob, and Excel runs a leading -."""
+    """Make a folder's name that Windows keeps, and that Excel does not run. Letters keep marks."""
     letters = unicodedata.normalize("NFC", name)
     kept = (e if unicodedata.category(e)[0] in "LMN" or e in "_.-" else "_" for e in letters)
-    return re.sub(r"^[-.]", "_", "".join(kept)) or "_"
+    reserved = r"(?i)^[-.]|\.$|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))"
+    return re.sub(reserved, "_", "".join(kept)[:80]) or "_"
 
 
-def collect(source: Path) -> list[HandIn]:
-    """Sort the files of a folder or a zip by student."""
+def collect(source: Path, week: str, known: Collection[str]) -> list[HandIn]:
+    """Sort the files of a folder or a zip by student, and name each file that has none."""
+    try:
+        files = _in_folder(source) if source.is_dir() else _in_zip(source)
+    except UNREADABLE:
+        raise SystemExit(f"{source} is no folder, and no whole zip. Download it again.") from None
+    if len(files) > MAX_FILES or sum(min(each.size, MAX_FILE) for each in files) > MAX_TOTAL:
+        limits = f"{MAX_FILES:,} files and {MAX_TOTAL / 1e9:.0f} GB"
+        raise SystemExit(f"{source.name} is too large. The limit is {limits}. Mark it in parts.")
+    files = [each._replace(stamp=(source.name, each.stamp)) for each in files]
+    if any(MOODLE.search(each.path) for each in files):
+        return _by_platform("moodle", MOODLE, files)
+    if 2 * sum(bool(CANVAS.search(each.path)) for each in files) > len(files):
+        return _by_platform("canvas", CANVAS, files)
     if source.is_dir():
-        paths = {each.relative_to(source).as_posix(): each for each in sorted(source.rglob("*"))}
-        files = {name: p.read_bytes() for name, p in paths.items() if p.is_file() and _counts(name)}
-        folders = [name for name, p in paths.items() if p.parent == source and p.is_dir()]
-    else:
-        try:
-            files, folders = _without_wrapper(_unzipped(source.read_bytes())), []
-        except BadZipFile:
-            raise SystemExit(f"{source} is neither a folder nor a zip file.") from None
-    notebooks = [path for path in files if path.lower().endswith((".ipynb", ".zip"))]
-    if any(map(MOODLE.search, files)):
-        return _by_platform("moodle", files)
-    if notebooks and all(map(CANVAS.match, notebooks)):
-        return _by_platform("canvas", files)
-    return _by_name(files, list(filter(_counts, folders)))
+        folders = [e.name for e in source.iterdir() if e.is_dir() and _counts(e.name)]
+        return _by_name(files, week, 0, folders)
+    return _by_name(files, week, _wrappers(files, source.stem, week, known), [])
 
 
 def _counts(path: str) -> bool:
     return not any(part.startswith((".", "__MACOSX")) for part in path.split("/"))
 
 
-def _unzipped(content: bytes) -> Files:
-    """Read a zip into memory, so that no name in it can choose where a file is written."""
-    archive, files = ZipFile(BytesIO(content)), {}
-    for entry in archive.infolist():
-        name = entry.filename.replace("\\", "/")
-        if not entry.is_dir() and _counts(name):
-            files[name] = archive.read(entry) if entry.file_size <= MAX_BYTES else b""
-    return files
+def _in_folder(folder: Path) -> list[File]:
+    paths = {each.relative_to(folder).as_posix(): each for each in sorted(folder.rglob("*"))}
+    stats = {name: path.stat() for name, path in paths.items() if path.is_file() and _counts(name)}
+    return [File(n, e.st_size, e.st_mtime_ns, paths[n].read_bytes) for n, e in stats.items()]
 
 
-def _without_wrapper(files: Files) -> Files:
-    """Leave out the one folder that a zip of a folder has at its top."""
-    parts = [path.partition("/") for path in files]
-    is_wrapped = len({top for top, _, _ in parts}) == 1 and len(files) > 1
-    if not is_wrapped or MOODLE.search(parts[0][0]):
-        return files
-    return {rest: each for (_, _, rest), each in zip(parts, files.values(), strict=True)}
+def _in_zip(source: Any) -> list[File]:
+    """List a zip. Nothing is unpacked to disk, so no name in it can choose where a file goes."""
+    archive = ZipFile(source)
+    paths = [(entry.filename.replace("\\", "/"), entry) for entry in archive.infolist()]
+    return [
+        File(path, entry.file_size, (entry.date_time, entry.CRC), partial(archive.read, entry))
+        for path, entry in paths
+        if not path.endswith("/") and _counts(path)
+    ]
 
 
-def _by_platform(platform: str, files: Files) -> list[HandIn]:
+def _by_platform(platform: str, pattern: re.Pattern[str], files: list[File]) -> list[HandIn]:
     found: dict[str, HandIn] = {}
-    for path, content in files.items():
-        if not (match := MOODLE.search(path) if platform == "moodle" else CANVAS.match(path)):
-            print(f"Skipped {path}: its name shows no student.")
-            continue
-        hand_in = HandIn(platform, match["id"], match["name"] or "", match["prefix"])
-        found.setdefault(hand_in.id, hand_in).files[path] = content
+    for each in files:
+        if match := pattern.search(each.path):
+            hand_in = HandIn(platform, match["id"], match["name"])
+            found.setdefault(hand_in.id, hand_in).files.append(each)
+        else:
+            print(f"Skipped {each.path}: its name shows no student.")
     return list(found.values())
 
 
-def _by_name(files: Files, folders: list[str]) -> list[HandIn]:
-    entries: dict[str, Files] = defaultdict(dict, {folder: {} for folder in folders})
-    for path, content in files.items():
-        if "/" in path or path.lower().endswith((".ipynb", ".zip")):
-            entries[path.partition("/")[0]][path] = content
+def _stem(name: str) -> str:
+    return re.sub(r"(?i)\.zip$", "", NOTEBOOK.sub("", name))
+
+
+def _names_nobody(name: str, week: str) -> bool:
+    return bool(re.fullmatch(rf"(?i)(copy of )?{week}[\W\d]*", _stem(name)))
+
+
+def _wrappers(files: list[File], zip_name: str, week: str, known: Collection[str]) -> int:
+    """Count the folders around all the students. The last such folder may be one student's own."""
+    paths = [each.path.split("/") for each in files if _stem(each.path) != each.path]
+    depth = 0
+    while len({tuple(path[: depth + 1]) for path in paths}) == 1 and len(paths[0]) > depth + 1:
+        folder, inside = paths[0][depth], {path[depth + 1] for path in paths}
+        if safe_name(folder) in known:
+            break
+        if folder != zip_name and not _names_nobody(folder, week):
+            if any(_names_nobody(name, week) for name in inside):
+                break
+            name = _stem(min(inside))
+            if len(inside) == 1 and len(paths[0]) == depth + 2 and safe_name(name) not in known:
+                cure = "Unpack the zip, and give a folder that holds STUDENT.ipynb."
+                raise SystemExit(f"Is the student {folder} or {name}? {cure}")
+        depth += 1
+    return depth
+
+
+def _by_name(files: list[File], week: str, depth: int, folders: list[str]) -> list[HandIn]:
+    entries: dict[str, list[File]] = defaultdict(list, {folder: [] for folder in folders})
+    for each in files:
+        entry, *rest = each.path.split("/")[depth:] or [each.name]
+        if not rest and _stem(entry) == entry:
+            print(f"Skipped {each.path}: not a notebook.")
+        elif _names_nobody(entry, week):
+            print(f"Skipped {each.path}: its name shows no student.")
         else:
-            print(f"Skipped {path}: not a notebook.")
-    names = {entry: re.sub(r"(?i)\.(ipynb|zip)$", "", entry) for entry in entries}
-    counts = Counter(safe_name(name).casefold() for name in names.values())
+            entries[entry].append(each)
+    counts = Counter(safe_name(_stem(entry)).casefold() for entry in entries)
     if repeated := [name for name, count in counts.items() if count > 1]:
         raise SystemExit(f"Two submissions are named {repeated[0]}. Rename or remove one.")
-    return [HandIn("", safe_name(names[e]), names[e], "", each) for e, each in entries.items()]
+    return [HandIn("", safe_name(_stem(e)), _stem(e), own) for e, own in entries.items()]
 
 
 def student_of(

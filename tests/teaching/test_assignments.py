@@ -1,174 +1,27 @@
-"""Release and mark the assignments with the real nbgrader, and try to fool their hidden tests."""
+"""Release the assignments with the real nbgrader, and try to fool their hidden tests."""
 
 import ast
-import csv
 import re
 import runpy
-import subprocess
-import sys
 from contextlib import suppress
 from copy import deepcopy
-from pathlib import Path
 from random import Random
-from zipfile import ZipFile
 
 import matplotlib.pyplot as plt
 import nbformat
 import pytest
-from freezing.marking import copy_teaching, fill_in
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from marking.judge import definitions
 from nbformat.v4 import new_code_cell, new_markdown_cell
+from papers import ROOT, SECRETS, SOURCES, TEACHING, WEEKS, attempt, cells_of, read
 
-from ecm_lite.course.paper import check_paper
+from ecm_lite.course.paper import check_paper, read_paper
 
 pytest.importorskip("nbgrader")
 pytestmark = pytest.mark.slow
 
-ROOT = Path(__file__).parents[2]
-TEACHING = ROOT / "teaching"
-WEEKS = ["week1", "week2", "week3", "week4"]
-SECRETS = ["HIDDEN TESTS", "hidden_test", "hidden_checks", "reference(", "Model answer"]
-
-
-def read(folder, week):
-    return nbformat.read(folder / week / f"{week}.ipynb", 4)
-
-
-def cells_of(notebook):
-    return {cell.metadata.nbgrader.grade_id: cell for cell in notebook.cells}
-
-
-SOURCES = {week: cells_of(read(TEACHING / "source", week)) for week in WEEKS}
 FUNCTIONS = [(w, n) for w in WEEKS for n, c in SOURCES[w].items() if "    # BEGIN SOL" in c.source]
-
-
-def run(course, *arguments):
-    command = [sys.executable, *map(str, arguments)]
-    return subprocess.run(command, cwd=course, capture_output=True, text=True, timeout=300)
-
-
-def mark(course, week, *folder):
-    result = run(course.parent, course / "mark.py", week, *folder)
-    assert result.returncode == 0, result.stderr
-    return {row["student"]: row for row in rows_of(course / "marks" / f"{week}.csv")}
-
-
-def rows_of(path):
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
-
-
-def page(course, student, week="week1"):
-    """Return a feedback page's text, without the tags that split up highlighted code."""
-    text = (course / "feedback" / student / week / f"{week}.html").read_text(encoding="utf-8")
-    return re.sub(r"<[^>]*>", "", text)
-
-
-def attempt(course, week, solved=None, **sources):
-    """Fill in the hand-out with our answers, or those named, and then with `sources`."""
-    notebook = read(course / "release", week)
-    for name, cell in cells_of(notebook).items():
-        if cell.metadata.nbgrader.solution and (solved is None or name in solved):
-            cell.source = SOURCES[week][name].source
-        cell.source = sources.get(name, cell.source)
-    return notebook
-
-
-@pytest.fixture(scope="module")
-def course(tmp_path_factory):
-    """A copy of teaching/ with another seed and less patience, and all four weeks released."""
-    course = tmp_path_factory.mktemp("term") / "teaching"
-    copy_teaching(course)
-    config = (TEACHING / "nbgrader_config.py").read_text(encoding="utf-8")
-    config = re.sub(r"(?m)^SEED = \d+", "SEED = 77", config).replace("timeout = 30", "timeout = 10")
-    (course / "nbgrader_config.py").write_text(config, encoding="utf-8")
-    result = run(course, "-m", "nbgrader", "generate_assignment", "*")
-    assert result.returncode == 0, result.stderr
-    return course
-
-
-@pytest.fixture(scope="module")
-def marks(course, tmp_path_factory):
-    """Mark a class in week 1. The troublemakers come first."""
-    folder = tmp_path_factory.mktemp("submissions")
-    loop = "def lonelier_than(X, query, k):\n    while True:\n        pass"
-    looping = attempt(course, "week1", lonelier_than=loop)
-    looping.cells.remove(cells_of(looping)["test_outcomes_by_level"])
-    nbformat.write(looping, folder / "a_loop.ipynb")
-    (folder / "b_damaged.ipynb").write_text(nbformat.writes(looping)[:900], encoding="utf-8")
-    (folder / "c_empty").mkdir()
-    crash = attempt(course, "week1", rows_to_blame="import os\nos._exit(1)")
-    nbformat.write(crash, folder / "d_crash.ipynb")
-    # One right answer warns. One wrong answer passes its example, and its test has been disarmed.
-    right = SOURCES["week1"]["rows_to_blame"].source
-    noisy = right.replace("    squares =", "    np.log(0)\n    print('here')\n    squares =")
-    wrong = "def lonelier_than(X, query, k):\n    return 2 / 3"
-    edits = {"rows_to_blame": noisy, "lonelier_than": wrong, "test_lonelier_than": "pass"}
-    half = attempt(course, "week1", ["outcomes_by_level"], investigation="answer = 3", **edits)
-    cells_of(half)["test_lonelier_than"].metadata.tags = ["skip-execution"]
-    cells_of(half)["written_1"].source = "=1+1 ![a](attachment:a.png) ![b](attachment:lost.png)"
-    cells_of(half)["written_1"].attachments = {"a.png": {"image/png": "AAAA"}}
-    # One number is right and one is wrong, and they are typed into the test's cell.
-    real = SOURCES["week1"]["real_data"].source
-    cells_of(half)["test_real_data"].source += f"\n{real}\nsurprises = surprises * 2"
-    (folder / "half right").mkdir()
-    nbformat.write(half, folder / "half right" / "my copy.ipynb")
-    nbformat.write(attempt(course, "week1"), folder / "solution.ipynb")
-    nbformat.write(attempt(course, "week1", []), folder / "untouched.ipynb")
-    return mark(course, "week1", folder)
-
-
-def test_each_student_gets_their_share_and_a_page(course, marks):
-    expected = {"a_loop": 68, "b_damaged": 0, "c_empty": 0, "d_crash": 0}
-    expected |= {"half_right": 32, "solution": 80, "untouched": 0}
-    assert {student: float(row["total"]) for student, row in marks.items()} == expected
-    assert all("week1" in page(course, student) for student in expected)
-
-
-def test_trouble_is_reported(marks):
-    problems = {student: row["problem"] for student, row in marks.items() if row["problem"]}
-    assert re.match("timed out", problems.pop("a_loop"))
-    assert problems.pop("b_damaged").startswith("damaged")
-    assert problems.pop("c_empty").startswith("no notebook")
-    assert problems.pop("d_crash").startswith("could not be run")
-    assert problems == {"untouched": "nothing is answered"}
-
-
-def test_feedback_explains_a_failure_but_leaks_nothing(course, marks):
-    assert "your function gave 0.666667, not" in page(course, "half_right")
-    assert "Your code shows no plot" in page(course, "half_right")
-    assert "Edge case, every error is 0: 1.5 of 1.5" in page(course, "half_right")
-    for student in ["half_right", "untouched"]:
-        assert not [secret for secret in SECRETS if secret in page(course, student)]
-    assert "hidden_test" not in page(course, "a_loop")
-
-
-def test_written_marks_complete_the_total(course, marks):
-    assert [marks[s]["written_to_mark"] for s in ["solution", "untouched"]] == ["2", "0"]
-    sheet = course / "marks" / "week1-written.csv"
-    rows = rows_of(sheet)
-    assert not any(row["answer"].startswith("=") for row in rows)
-
-    def enter(value):
-        with sheet.open("w", encoding="utf-8", newline="") as file:
-            writer = csv.DictWriter(file, rows[0])
-            writer.writeheader()
-            given = {"mark": value, "comment": "Well argued"}
-            writer.writerows(row | given if row["student"] == "solution" else row for row in rows)
-
-    enter(11)
-    assert "a mark from 0 to out_of" in run(course, "mark.py", "week1").stderr
-    enter(10)
-    row = mark(course, "week1")["solution"]
-    assert (float(row["total"]), float(row["out_of"]), row["written_to_mark"]) == (100, 100, "0")
-    assert "Well argued" in page(course, "solution")
-
-
-@pytest.mark.parametrize("week", WEEKS[1:])
-def test_the_other_solutions_earn_everything(course, week, tmp_path):
-    nbformat.write(attempt(course, week), tmp_path / "solution.ipynb")
-    assert float(mark(course, week, tmp_path)["solution"]["code"]) == 80
 
 
 @pytest.mark.parametrize("week", WEEKS)
@@ -227,17 +80,6 @@ def test_another_seed_gives_another_answer(execute, week):
     first, second = (execute(week, code, {}, seed) for seed in (1, 2))
     with pytest.raises(AssertionError, match="not the number"):
         execute(week, ["test_investigation"], second | {"answer": first["answer"]}, 2)
-
-
-@pytest.mark.parametrize(("week", "name"), FUNCTIONS)
-def test_calling_the_package_earns_nothing(execute, week, name):
-    from ecm_lite.labels import error_thresholds
-
-    namespace = execute(week, ["setup", name], {})
-    right = namespace[name]
-    namespace[name] = lambda *case: (error_thresholds([1.0, 2.0]), right(*case))[1]
-    with pytest.raises(AssertionError, match="calls ecm_lite"):
-        execute(week, [f"test_{name}"], namespace)
 
 
 @pytest.fixture(scope="module")
@@ -345,23 +187,16 @@ def rearranged(cells, random):
 @settings(max_examples=12, suppress_health_check=list(HealthCheck))
 @given(seed=st.integers(0, 10_000))
 def test_a_rearranged_right_paper_keeps_its_marks_and_its_text(course, execute, seed):
-    from marking.rebuilding import rebuilt
-    from nbgrader.api import Gradebook
-
-    cells = rearranged(attempt(course, "week1").cells, Random(seed))
-    with Gradebook(f"sqlite:///{course / 'gradebook.db'}", "ecm-lite") as book:
-        cells = rebuilt(cells, book.find_notebook("week1", "week1"))
-    namespace, total = {}, 0
-    for cell in cells:
-        settings = cell.metadata.get("nbgrader", {})
-        if cell.cell_type == "code":
-            with suppress(ZeroDivisionError):
-                run_cell(cell.source, namespace)
-            marks = namespace.pop("_", None)
-            total += settings.get("points", 0) if marks is None else marks
-        elif settings.get("grade"):
-            assert cell.source == SOURCES["week1"][settings["grade_id"]].source
-    assert total == 80
+    paper = read_paper(rearranged(attempt(course, "week1").cells, Random(seed)))
+    namespace = execute("week1", ["setup", "data", "real_split"], {})
+    for source in [e for source in paper.code for e in definitions(source)] + paper.code:
+        with suppress(ZeroDivisionError):
+            exec(source, namespace)
+    tests = [name for name in SOURCES["week1"] if re.match("test_(?!plot|invest)", name)]
+    assert sum(execute("week1", [name], namespace)["_"] for name in tests) == 64
+    execute("week1", ["test_investigation"], namespace)
+    assert paper.written == {name: SOURCES["week1"][name].source for name in paper.written}
+    assert len(paper.written) == 2
 
 
 def test_the_students_last_check(course, tmp_path, capsys):
@@ -376,59 +211,3 @@ def test_the_students_last_check(course, tmp_path, capsys):
         "A cell has a syntax error. It starts: 'def f(:'",
         "No plot is shown. Run all cells, and save.",
     ]
-
-
-def test_from_canvas_through_an_appeal_and_a_resubmission_and_back(course, tmp_path):
-    own = tmp_path / "teaching"
-    copy_teaching(own)
-    assert run(own, "-m", "nbgrader", "generate_assignment", "week1").returncode == 0
-    paper = attempt(own, "week1")
-    paper.cells.insert(4, deepcopy(cells_of(paper)["rows_to_blame"]))
-    paper.cells[4].id = "a-copy"
-    with ZipFile(tmp_path / "submissions.zip", "w") as archive:
-        archive.writestr("novákzoë_417_9001_week1.ipynb", nbformat.writes(paper))
-        archive.writestr(
-            "leesam_LATE_52_9002_week2.ipynb", nbformat.writes(attempt(course, "week2"))
-        )
-    (export := tmp_path / "grades.csv").write_text(
-        "Student,ID,SIS Login ID,Section,Week 1 (71),Week 10 (72),Current Score\n"
-        "    Points Possible,,,,50.00,9,(read only)\n"
-        '"Novák, Zoë",417,zn,A,,,\n"Lee, Sam",52,sl,A,,,\n"Roe, Al",8,ar,A,,,\n',
-        encoding="utf-8",
-    )
-    said = run(own, "mark.py", "week1", tmp_path / "submissions.zip", "--gradebook", export)
-    assert "Handed in nothing: Roe, Al" in said.stdout, said.stderr
-    assert "wrong notebook: this is week2" in said.stdout
-    review = (own / "marks/week1-written.html").read_text(encoding="utf-8")
-    assert (review.count("<img"), review.count("<aside>")) == (2, 2)
-
-    sheet, table = own / "marks/week1-written.csv", own / "marks/week1.csv"
-    with sheet.open("w", encoding="cp1252", newline="", errors="replace") as file:  # as Excel does
-        rows = rows_of(own / "marks/.last/week1-written.csv")
-        writer = csv.DictWriter(file, rows[0], delimiter=";")
-        writer.writeheader()
-        writer.writerows(row | {"mark": "7,5", "comment": "Très bien"} for row in rows)
-    table.write_text(table.read_text("utf-8").replace(",16.0,", ",6,"), "utf-8")
-    assert float(mark(own, "week1")["417"]["total"]) == 85
-    assert rows_of(own / "marks/week1-upload.csv")[1:] == [
-        {
-            "Student": "Novák, Zoë",
-            "ID": "417",
-            "SIS Login ID": "zn",
-            "Section": "A",
-            "Week 1 (71)": "42.50",
-        }
-    ]
-    pages = ZipFile(own / "marks/week1-feedback.zip")
-    text = pages.read("novákzoë_417_9001_week1-feedback.html").decode()
-    assert "Très bien" in text
-    assert "set test_real_data to 6" in text
-
-    next(c for c in paper.cells if c.id == "written-2").source = "A new answer."
-    (tmp_path / "late").mkdir()
-    nbformat.write(paper, tmp_path / "late/novákzoë_LATE_417_9050_week1-1.ipynb")
-    marks = mark(own, "week1", tmp_path / "late")
-    assert list(marks) == ["417", "52"]
-    assert (float(marks["417"]["total"]), marks["417"]["written_to_mark"]) == (77.5, "1")
-    fill_in(sheet, {("417", "written_2"): {"mark": "10"}})
-    assert float(mark(own, "week1", tmp_path / "submissions.zip")["417"]["total"]) == 87.5

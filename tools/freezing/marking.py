@@ -1,11 +1,18 @@
 """A class whose first assignment is marked, but for some written answers, and in part overruled."""
 
 import csv
+import os
+import re
 import shutil
+import signal
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from urllib.parse import urlencode
+from urllib.request import ProxyHandler, build_opener
 
 import nbformat
 
@@ -15,18 +22,16 @@ from freezing.files import write_zip
 WEEK = "week1"
 # For each student, how many of the assignment's answer cells are filled in. None means all.
 ANSWERED = {"student01": None, "student02": 2, "student03": None}
-WRITTEN_MARKS = {
-    ("student01", "written_1"): {"mark": "9", "comment": "Well argued"},
-    ("student01", "written_2"): {"mark": "7.5"},
-    ("student03", "written_1"): {"mark": "4", "comment": "Say why"},
-}
-OVERRULED = """student,question,mark,reason
-student02,test_investigation,5,Right method
-student03,adjustment,-10,Two days late
-"""
+ENTRIES = [  # the student, the question, whether it overrules, the mark and its words
+    ("student01", "written_1", False, "9", "Well argued"),
+    ("student01", "written_2", False, "7.5", ""),
+    ("student03", "written_1", False, "4", "Say why"),
+    ("student02", "test_investigation", True, "5", "Right method"),
+    ("student03", "adjustment", True, "-10", "Two days late"),
+]
 # The feedback pages are left out, as every run of mark.py writes them again.
-KEPT = ["gradebook.db", "release/**/*", "submitted/**/*", "autograded/**/*"]
-KEPT += ["marks/**/*.csv", "marks/*.json"]
+KEPT = ["gradebook.db", "release/**/*", "marks/*.csv", "marks/marks.db"]
+fetch = build_opener(ProxyHandler({})).open
 
 
 def copy_teaching(target: Path) -> None:
@@ -46,13 +51,33 @@ def rows_of(path: Path) -> list[dict[str, str]]:
         return list(csv.DictReader(file))
 
 
-def fill_in(sheet: Path, entries: dict[tuple[str, str], dict[str, str]]) -> None:
-    """Type into the sheet of written answers, by student and question."""
-    rows = [row | entries.get((row["student"], row["question"]), {}) for row in rows_of(sheet)]
-    with sheet.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, list(rows[0]))
-        writer.writeheader()
-        writer.writerows(rows)
+@contextmanager
+def marking_form(teaching: Path, week: str = WEEK) -> Iterator[str]:
+    """Give the address of the form. Afterwards press Ctrl+C, which writes the files."""
+    command, quiet = (
+        [sys.executable, "mark.py", week, "--browser"],
+        os.environ | {"BROWSER": "true"},
+    )
+    with subprocess.Popen(
+        command, cwd=teaching, env=quiet, stdout=subprocess.PIPE, text=True
+    ) as server:
+        try:
+            yield next(line.split()[-1] for line in server.stdout or [] if "http://" in line)
+        finally:
+            server.send_signal(signal.SIGINT)
+            server.communicate()
+
+
+def enter(address: str, student: str, question: str, overrules: bool, mark: str, words: str) -> str:
+    """Fill in one part of the form, as a browser would, and give the reply."""
+    answer = ""
+    if not overrules:
+        text = fetch(f"{address}question-{question}").read().decode()
+        [answer] = re.findall(rf'value="{student}"><[^>]*><[^>]*value="(\w+)"', text)
+    fields = {"student": student, "question": question, "answer": answer}
+    return (
+        fetch(address, urlencode(fields | {"typed": mark, "words": words}).encode()).read().decode()
+    )
 
 
 def _submission(teaching: Path, n_answered: int | None) -> nbformat.NotebookNode:
@@ -74,7 +99,7 @@ def freeze(folder: Path) -> None:
         for student, n_answered in ANSWERED.items():
             nbformat.write(_submission(teaching, n_answered), handed_in / f"{student}.ipynb")
         run(teaching, "mark.py", WEEK, handed_in)
-        fill_in(teaching / "marks" / f"{WEEK}-written.csv", WRITTEN_MARKS)
-        (teaching / "marks" / f"{WEEK}-changes.csv").write_text(OVERRULED, encoding="utf-8")
-        run(teaching, "mark.py", WEEK)
+        with marking_form(teaching) as address:
+            for entry in ENTRIES:
+                enter(address, *entry)
         write_zip(folder / "marked_class.zip", teaching, KEPT)
