@@ -25,7 +25,7 @@ from ecm_lite.evaluation.grid import RESULTS
 
 N_ROWS, SEEDS, BUDGET = 4000, range(3), 0.1
 # The package, the target, the columns that give it away, the dates, and the free text
-TEST = {
+TEST: dict[str, Any] = {
     "birds": ("openintro", "height", [], ["date"], ["remarks"]),
     "breaches": ("Ecdat", "Individuals_Affected", [], ["breach_start"], ["Summary"]),
     "polls_us_election_2016": ("dslabs", "samplesize", [], ["startdate", "enddate"], []),
