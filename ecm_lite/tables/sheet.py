@@ -1,8 +1,5 @@
-"""A user's table. Its cells stay as they were written, and numbers are made only for the model."""
+"""A user's table. Its cells stay as they were written, and values are made only for the model."""
 
-import re
-import warnings
-from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,17 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ecm_lite.tables import columns as c
-from ecm_lite.tables.layout import check_size, find_header, same_name
-from ecm_lite.tables.text import SPACES, TextFile
-from ecm_lite.tables.workbook import Workbook
-from ecm_lite.tables.writing import as_csv, as_workbook, numbers_if_exact, write_new
-
-_TOTAL = "(?i)((grand )?total|sum|average|mean):?"
-_BLANKS = {form(each) for each in c.MISSING for form in (str, str.upper)} | {"NaN"}
-# Before 3.1, pandas' parser can miss a number's last bit, which is enough to change a forest.
-_IS_OLD = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
-_EXACTLY: dict[str, Any] = {"float_precision": "round_trip"} if _IS_OLD else {}
+from ecm_lite.tables import report
+from ecm_lite.tables.columns import EXACT, as_text
+from ecm_lite.tables.copying import copy_with
+from ecm_lite.tables.layout import same_name
+from ecm_lite.tables.parsing import OURS, Parsed
+from ecm_lite.tables.writing import checked_suffix, write_new
 
 
 class Sheet:
@@ -31,218 +23,100 @@ class Sheet:
     columns : list of str
         The column names.
     rows : Index
-        The number in the file of each row that is not empty.
+        The number in the file of each row of data.
+    set_aside : list of int
+        The numbers of the totals and notes between those rows.
+    report : str
+        What was decided. Each line ends with the argument that overrules it.
+    changes : list of str
+        The report's lines on what was guessed or left out.
     """
 
-    def __init__(
-        self,
-        content: bytes,
-        decimal: Any = None,
-        target: Any = None,
-        header: Any = None,
-        sheet: Any = None,
-    ) -> None:
-        if decimal not in (None, ".", ","):
-            raise ValueError(f"decimal must be '.' or ','. Got {decimal!r}.")
-        check_size(len(content))
-        is_zip = content.startswith(b"PK\x03\x04")
-        self._file: Any = Workbook(content, sheet) if is_zip else TextFile(content)
-        self._separator, self._decimal = getattr(self._file, "separator", ""), decimal
-        self._header = header = self._find_header(target) if header is None else header
-        if header not in self._file.sample:
-            raise ValueError(f"header={header!r} is no filled row near the top. Count rows from 1.")
-        self._names = self._file.sample[header]
-        if isinstance(
-            self._file, TextFile
-        ):  # pandas reads the plain numbers, which is many times quicker
-            below = [e for n, row in self._file.sample.items() if n > header for e in row[:50]]
-            self._mark = decimal or max(".,", key=list(map(c.marks_of, below[:500])).count)
-            table = self._file.below(header, na_values=_BLANKS, decimal=self._mark, **_EXACTLY)
-        else:
-            table = self._written.where(self._written != "")
-        self._keep(table.copy())  # a copy joins the columns, which makes a wide table quick
+    def __init__(self, content: bytes, **overrules: Any) -> None:
+        self._parsed = parsed = Parsed(content, **overrules)
+        self.columns, self.rows = list(parsed.positions), parsed.rows
+        self.set_aside, self.changes = parsed.set_aside, report.changes(parsed)
+        self.report = "\n".join(report.findings(parsed) + self.changes)
 
-    def _find_header(self, target: str | None) -> int:
-        sample, found = self._file.sample, find_header(self._file.sample)
-        # A known target is the last resort, for names that look like data.
-        for n in [found or 0, *sample] if target else []:
-            if sum(map(bool, sample.get(n, []))) > 1 and any(
-                same_name(e, target) for e in sample[n]
-            ):
-                return n
-        if found is None:
-            raise ValueError("The file has no header. Add a row of column names, or pass header=.")
-        return found
+    def __repr__(self) -> str:
+        return self.report
 
-    def _keep(self, table: pd.DataFrame) -> None:
-        """Name the columns, set aside empty rows and footers, and refuse rows of another length."""
-        names, filled = [c.as_text(e).strip() for e in self._names], table.notna().to_numpy()
-        last, is_row = max(i for i, name in enumerate(names) if name), filled.any(axis=1)
-        if not is_row.all():  # a row of NA is still a row
-            is_row |= self._written.map(str).map(str.strip).ne("").any(axis=1).to_numpy()
-        self._notes: list[int] = []
-        first = next(i for i, name in enumerate(names) if name)
-        for i in np.flatnonzero(is_row)[:0:-1]:
-            cell = str(table.iat[i, first])
-            is_lone = filled[i, first] and filled[i].sum() == 1 and not c.is_number(cell)
-            is_note = is_lone and last - first >= (1 if ": " in cell else 2)
-            if not (is_note or (self._separator == SPACES and cell.endswith(":"))):
-                break
-            is_row[i], self._notes = False, [table.index[i], *self._notes]
-        ragged = filled[:, last + 1 :].any(axis=1)
-        if self._separator == SPACES and not filled[is_row, last].all():
-            ragged |= (self._written[last] == "").to_numpy() & (filled.sum(axis=1) > 1)
-        if (ragged & is_row).any():
-            raise ValueError(
-                f"Row {table.index[ragged & is_row][0]} does not have as many cells as the header "
-                f"in row {self._header}. Name every column, quote text that holds the separator, "
-                "and mark blanks NA. If the names are in another row, pass header=."
-            )
-        has_cells = filled[is_row].any(axis=0)
-        used = [i for i in range(last + 1) if names[i] or has_cells[i]]
-        self.columns = [names[i] or f"column {i + 1}" for i in used]
-        if repeated := pd.Index(self.columns)[pd.Index(self.columns).duplicated()].tolist():
-            raise ValueError(f"The names {repeated} appear more than once. Rename them.")
-        if not is_row.any():
-            raise ValueError("The file needs a header, and at least one row below it.")
-        self._positions, self.rows = dict(zip(self.columns, used, strict=True)), table.index[is_row]
-        self._parsed = table.loc[is_row, used].set_axis(self.columns, axis=1)
-
-    @cached_property
-    def _written(self) -> pd.DataFrame:
-        if not self._separator:
-            return self._file.below(self._header)
-        return self._file.below(self._header, dtype=object, na_filter=False).fillna("")
-
-    @cached_property
+    @property
     def cells(self) -> pd.DataFrame:
-        """Every cell as it was written."""
-        written = self._written.loc[self.rows, list(self._positions.values())]
-        return written.set_axis(self.columns, axis=1)
-
-    def _column(self, name: str, rows: Any = slice(None)) -> c.Column:
-        is_untouched = pd.api.types.infer_dtype(self._parsed[name]) == "string"
-        cells = (self._parsed if is_untouched else self.cells)[name].loc[rows]
-        return c.Column(name, cells, self._decimal or ".,")
-
-    def _shown(self, unless: re.Pattern[str]) -> set[str]:
-        """Collect the marks of the columns whose first rows are decimal numbers."""
-        rows = [row for n, row in self._file.sample.items() if n in self.rows]
-        head = pd.DataFrame(rows, dtype=object).fillna("")
-        return {c.Column("", head[i]).shows(unless) for i in head} - {""}
-
-    @cached_property
-    def _proven(self) -> set[str]:
-        return {self._decimal} if self._decimal else self._shown(unless=c.LOOKALIKE)
-
-    def _settle(self, name: str, row: int, cell: str, was_whole: bool = False) -> str:
-        """Choose the mark for a cell such as 1.067, if all the evidence agrees. Otherwise ask."""
-        is_usual = self._separator == "," and "." in cell and not was_whole
-        if len(marks := self._proven | {"."} if is_usual else self._proven) == 1:
-            return min(marks)
-        raise ValueError(
-            f"In row {row} of {name!r}, {cell} is {c.spelt(cell, '.')} if decimal='.', and "
-            f"{c.spelt(cell, ',')} if decimal=','. Choose the decimal mark."
-        )
-
-    def _plain_numbers(self, table: pd.DataFrame) -> set[str]:
-        """Name the columns that pandas is sure to have read as `Column` would."""
-        if not self._separator:
-            return set()
-        kinds = {name: kind.kind for name, kind in table.dtypes.items() if kind.kind in "if"}
-        is_exact = ~(np.abs(table[list(kinds)].to_numpy(float)) >= c.EXACT).any(axis=0)
-        no_codes = "i" in kinds.values() and not self._file.has_codes()
-        head = [row for n, row in self._file.sample.items() if n in table.index]
-
-        def is_sure(name: str) -> bool:
-            if kinds[name] == "i":
-                return no_codes
-            i = self._positions[name]
-            cells = [row[i] for row in head if i < len(row) and row[i] not in _BLANKS]
-            return self._mark in map(c.marks_of, cells) and not c.are_labels(cells)
-
-        return set(filter(is_sure, np.compress(is_exact, list(kinds)).tolist()))
-
-    def _named(self, wanted: Any) -> list[str]:
-        return (
-            [wanted]
-            if wanted in self._positions
-            else [n for n in self.columns if same_name(n, wanted)]
-        )
+        """Every cell of the rows of data, as it was written."""
+        return self._parsed.cells
 
     def known(self, target: str) -> tuple[pd.DataFrame, pd.Series]:
         """Give X and y for the rows that have a target. Case and spaces in its name are ignored."""
-        if len(matches := self._named(target)) != 1:
-            raise ValueError(
-                f"{target!r} must name exactly one of the columns: {self.columns}. "
-                f"If the names are not in row {self._header}, pass header=."
-            )
-        name, column = matches[0], self._parsed[matches[0]]
-        has_target = (column if column.dtype.kind in "if" else self._column(name).each(str)).notna()
+        name, columns = self._parsed.named(target), self._parsed.columns
+        y = columns[name].settled()
+        has_target = ~pd.isna(y)
         if not has_target.any():
             raise ValueError(f"The target {name!r} is empty in every row. Pick another column.")
-        table = self._parsed if has_target.all() else self._parsed[has_target]
-        plain = self._plain_numbers(table)
-        closer = {
-            n: self._column(n, has_target).values(self._settle) for n in table if n not in plain
-        }
-        table = _whole_as_int(table.assign(**closer))
-        if (y := table[name]).dtype.kind not in "if":
-            odd = self._column(name, has_target).odd()
-            raise ValueError(f"The target {name!r} must be numbers, but {odd}. Correct that row.")
-        adds_up = len(y) > 3 and y.iloc[-1] and np.isclose(y.iloc[-1], y.iloc[:-1].sum(), 1e-4, 0)
-        if adds_up or re.fullmatch(_TOTAL, str(table.iat[-1, 0])):
-            warnings.warn(f"Row {y.index[-1]} looks like a total. If so, delete it.", stacklevel=2)
-        return table.drop(columns=name), y
+        if columns[name].kind != "number":
+            raise ValueError(
+                f"The target {name!r} must be numbers, but row {self.rows[has_target][0]} holds "
+                f"{as_text(y[has_target][0])!r}. Pick another column, or overrule with types=."
+            )
+        names = [each for each in columns if each == name or each not in self._parsed.ours]
+        values = {each: _whole_as_int(columns[each].settled()[has_target]) for each in names}
+        table = pd.DataFrame(values, self.rows[has_target]).infer_objects()
+        return table.drop(columns=name), table[name]
 
     def features_for(self, ecm: Any) -> pd.DataFrame:
-        """Give every row, in the columns and with the types that an ECM was fitted on.
-
-        A cell that should be a number, and is not, stays text. `assess` makes its row Not trusted.
-        """
-        layout = getattr(ecm, "layout_", None)
+        """Give every row of data, in the columns and with the types that an ECM was fitted on."""
+        layout, parsed = getattr(ecm, "layout_", None), self._parsed
         if layout is None or not (wanted := layout.names):
             raise ValueError("The model has no column names. Fit it on a DataFrame first.")
-        if missing := [name for name in wanted if len(self._named(name)) != 1]:
-            raise ValueError(f"The file lacks the columns {missing}. It has {self.columns}.")
-        kinds = [None] * len(wanted) if layout.rows is None else layout.rows.dtypes.tolist()
-        known = {i: e.index for i, e in layout.standardiser.encoder.categories.items()}
-        columns = [self._column(self._named(name)[0]) for name in wanted]
-        read = []
-        for i, (column, kind) in enumerate(zip(columns, kinds, strict=True)):
-            settle = partial(self._settle, was_whole=pd.api.types.is_integer_dtype(kind))
-            read.append(column.like(kind, known.get(i), settle))
-        return _whole_as_int(pd.concat(read, axis=1, keys=wanted))
+        if lacking := [n for n in wanted if not any(same_name(n, e) for e in self.columns)]:
+            raise ValueError(f"The file lacks the columns {lacking}. It has {self.columns}.")
+        encoder, values = layout.standardiser.encoder, {}
+        for i, name in enumerate(wanted):
+            trained = "f" if layout.rows is None else layout.training(i).dtype.kind
+            kind = {"M": "date", "b": "text"}.get(trained, "number")
+            if i in encoder.text or (i in encoder.horizons and trained != "M"):
+                kind = "text"
+            # Among whole numbers, 12.500 is in doubt even in a file with commas between its cells.
+            habits = parsed.habits._replace(has_dots=parsed.habits.has_dots and trained != "i")
+            values[name] = parsed.read(parsed.named(name), kind, habits).settled()
+            if i in encoder.text and i not in encoder.ids:
+                values[name] = _spelt_as(encoder.categories[i].index, values[name])
+        table = pd.DataFrame(values, self.rows)
+        typed = layout.typed(table)
+        return typed.mask(typed.isna() & table.notna(), table)  # `assess` names such a cell
 
     def save_with(self, added: pd.DataFrame, path: str | PathLike[str]) -> Path:
-        """Save the table as it was written, with more columns on its right, and give the path.
+        """Save every line as it was written, with more columns on the right, and give the path.
 
         `added` is on the file's row numbers. Its names get the prefix ``ecm_``, twice if that is
-        taken. `path` is as for `save_table`. A workbook is saved as a copy of the whole file.
+        taken. `ecm_role` marks any rows that were set aside. `path` is as for `save_table`.
         """
         if not added.index.is_unique or not added.index.isin(self.rows).all():
             raise ValueError("Each added row needs its row number, as `features_for` gives it.")
-        added = added.add_prefix("ecm_").astype(object)
+        suffix = checked_suffix(path, self._parsed.file.suffix)
+        added = added.astype(object)
+        if self.set_aside:
+            added = pd.concat([added, pd.DataFrame({"role": "set aside"}, self.set_aside)])
+        added = added.add_prefix(OURS)
         while set(added) & set(self.columns):
-            added = added.add_prefix("ecm_")
-        is_xlsx = Path(path).suffix.lower() == ".xlsx"
-        if is_xlsx and not self._separator:
-            cells = dict(zip(added.index, added.to_numpy().tolist(), strict=True))
-            return write_new(path, self._file.with_columns({self._header: list(added)} | cells))
-        table = self._written.loc[[*self.rows, *self._notes], list(self._positions.values())]
-        table = table.set_axis([self._names[i] for i in table], axis=1)
-        marks = self._proven or self._shown(unless=c.MONTH)
-        mark = min(marks) if len(marks) == 1 else {";": ","}.get(self._separator, ".")
-        if is_xlsx:
-            table = table.apply(numbers_if_exact, mark=mark)
-        table = pd.concat([table, added.reindex(table.index)], axis=1)
-        separator = {"": ",", SPACES: "\t"}.get(self._separator, self._separator)
-        return write_new(path, as_workbook(table) if is_xlsx else as_csv(table, separator, mark))
+            added = added.add_prefix(OURS)
+        ours = dict(zip(added.index, added.to_numpy().tolist(), strict=True))
+        ours[self._parsed.header] = list(added)
+        return write_new(path, copy_with(self._parsed, ours, suffix))
 
 
-def _whole_as_int(table: pd.DataFrame) -> pd.DataFrame:
+def _spelt_as(categories: pd.Index, words: np.ndarray) -> np.ndarray:
+    """Match words to known categories: a spreadsheet turns 01067 into 1067, and true into TRUE."""
+    alike = {as_text(each).casefold().lstrip("0"): each for each in categories if each != ""}
+    is_new = ~pd.Series(words).isin(categories).to_numpy() & ~pd.isna(words)
+    spelt = words.copy()
+    spelt[is_new] = [alike.get(each.casefold().lstrip("0"), each) for each in words[is_new]]
+    return spelt
+
+
+def _whole_as_int(values: np.ndarray) -> np.ndarray:
     """A blank in a row that is left out must not turn whole numbers into floats."""
-    floats = table[:3].select_dtypes(float)
-    maybe = floats.columns[(floats.to_numpy() % 1 == 0).all(axis=0)]
-    whole = [n for n in maybe if ((table[n] % 1 == 0) & (table[n].abs() < c.EXACT)).all()]
-    return table.astype(dict.fromkeys(whole, "int64")) if whole else table
+    if values.dtype.kind != "f" or values[0] % 1 != 0:
+        return values
+    are_whole = np.all((values % 1 == 0) & (np.abs(values) < EXACT))
+    return values.astype("int64") if are_whole else values
