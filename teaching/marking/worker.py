@@ -153,10 +153,11 @@ def limit(seconds: float) -> None:
 
 def leave_a_copy(send: Callable[[Any], None]) -> int:
     """Go on in a child process. Whenever that ends, say why, and go on in another."""
+    backup = os.getpid()
     while child := os.fork():
         ending = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
         send({"fault": ENDINGS.get(ending, "crashed: the code ended Python")})
-    return os.getppid()
+    return backup
 
 
 def serve(shell: Shell) -> None:
@@ -165,11 +166,12 @@ def serve(shell: Shell) -> None:
     requests, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
     for stream in range(3):
         os.dup2(os.open(os.devnull, os.O_RDWR), stream)
+    group = os.getpid()  # it leads a group of processes that holds only this paper's
     if os.fork():  # the sandbox lasts as long as this first process
         replies.close()
         (hang_up := select.poll()).register(requests, 0)
         hang_up.poll()
-        os.killpg(0, signal.SIGKILL)
+        os.killpg(group, signal.SIGKILL)
 
     def send(reply: Any) -> None:
         text = json.dumps(reply, default=lambda picture: b64encode(picture).decode())
@@ -183,7 +185,7 @@ def serve(shell: Shell) -> None:
         Path(name).write_bytes(content)
     backup = leave_a_copy(send)
     send({"slowness": slowness})
-    while True:
+    while requests.peek():
         seconds, *request = pickle.load(requests)
         try:
             limit(seconds * slowness)
@@ -197,6 +199,7 @@ def serve(shell: Shell) -> None:
             os.kill(backup, signal.SIGKILL)
             backup = leave_a_copy(send)
         send(reply)
+    os.killpg(group, signal.SIGKILL)
 
 
 if __name__ == "__main__":

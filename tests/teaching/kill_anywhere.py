@@ -39,7 +39,7 @@ def run(arguments, stop_at=0, is_full=False):
     connect = sqlite3.connect
     sqlite3.connect = lambda *path, **options: connect(*path, **options, factory=Connection)
     sys.addaudithook(on_event)
-    sys.argv, sys.stdout = ["mark.py", *arguments], open(os.devnull, "a")  # noqa: SIM115
+    sys.argv, sys.stdout = ["mark.py", "--jobs=1", *arguments], open(os.devnull, "a")  # noqa: SIM115
     with suppress(SystemExit):
         mark.main()
     os._exit(9 if next(steps) > stop_at > 0 else 0)
