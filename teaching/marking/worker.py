@@ -92,6 +92,7 @@ def without_the_package(function: Callable[..., Any], *arguments: Any) -> Any:
         answer = function(*arguments)
     finally:
         sys.setprofile(None)
+    modules.discard(quietly.__module__)  # `print` goes there
     if any(str(name).partition(".")[0] == "ecm_lite" for name in modules):
         raise RuntimeError("it calls ecm_lite, which earns no marks")
     return answer
@@ -183,8 +184,8 @@ def serve(shell: Shell) -> None:
     for name, content in pickle.load(requests).items():
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_bytes(content)
-    backup = leave_a_copy(send)
     send({"slowness": slowness})
+    backup = leave_a_copy(send)
     while requests.peek():
         seconds, *request = pickle.load(requests)
         try:
@@ -195,10 +196,10 @@ def serve(shell: Shell) -> None:
         except BaseException as error:
             limit(0)
             reply = {"fault": described(error)}
+        send(reply)
         if request[0] == "cell":
             os.kill(backup, signal.SIGKILL)
             backup = leave_a_copy(send)
-        send(reply)
     os.killpg(group, signal.SIGKILL)
 
 
