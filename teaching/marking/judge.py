@@ -9,6 +9,7 @@ from numbers import Real
 from typing import Any
 
 import matplotlib.pyplot as plt
+from threadpoolctl import threadpool_limits
 
 from ecm_lite.course.cells import parsed
 from ecm_lite.course.paper import UNFINISHED, Paper, is_stub
@@ -39,7 +40,7 @@ def judge(release: Release, text: str, command: list[str]) -> dict[str, Any]:
     paths = [path for path in folder.rglob("*") if path.is_file()]
     files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
     plt.switch_backend("agg")
-    with started(command, files) as line, chdir(folder if paths else HERE):
+    with started(command, files) as line, chdir(folder if paths else HERE), threadpool_limits(1):
         names = Names()
         for source in release.given:
             _, failure = _run(source, names)

@@ -84,4 +84,6 @@ def environment(words: list[str], home: str) -> dict[str, str]:
     if words[1] == "run":
         return dict(os.environ)
     own = {"PYTHONPATH": str(PACKAGE.parent)} if words[0] == sys.executable else {}
+    # The judge and the paper must do their arithmetic alike.
+    own |= {name: os.environ[name] for name in ["OPENBLAS_CORETYPE"] if name in os.environ}
     return ENVIRONMENT | {"HOME": home, "PATH": os.defpath} | own
