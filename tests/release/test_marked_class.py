@@ -52,7 +52,7 @@ def test_it_keeps_its_marks_and_takes_pending_edits_and_late_work(archive, tmp_p
             assert {column: today[student][column] for column in row} == row
     assert (float(today["student04"]["code"]), today["student04"]["problem"]) == (80, "")
 
-    words = [("student01", "Well argued"), ("student01", "<img"), ("student03", "Très bien")]
+    words = [("student01", "Well argued"), ("student04", "<img"), ("student03", "Très bien")]
     for student, text in words + [(row["student"], row["reason"]) for row in overruled]:
         assert text in (teaching / "feedback" / student / "week1/week1.html").read_text("utf-8")
     assert (teaching / "marks/aside/week1-written.csv").exists()

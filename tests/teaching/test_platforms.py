@@ -76,7 +76,7 @@ def test_zips_that_are_refused(tmp_path, monkeypatch):
     with pytest.raises(SystemExit, match="Is the student late or ann"):
         found_in(tmp_path, {"late/ann.ipynb": ""})
     monkeypatch.setattr(collecting, "MAX_TOTAL", 5)
-    monkeypatch.setattr(ZipFile, "read", None)
+    monkeypatch.setattr(ZipFile, "read", lambda *_: pytest.fail("a file was unpacked"))
     with pytest.raises(SystemExit, match="too large"):
         found_in(tmp_path, {"ann.ipynb": "123", "bo.ipynb": "456"})
     (tmp_path / "all.zip").write_bytes(zipped({"ann.ipynb": ""})[:-9])
