@@ -189,7 +189,7 @@ def rearranged(cells, random):
 def test_a_rearranged_right_paper_keeps_its_marks_and_its_text(course, execute, seed):
     paper = read_paper(rearranged(attempt(course, "week1").cells, Random(seed)))
     namespace = execute("week1", ["setup", "data", "real_split"], {})
-    for source in [e for source in paper.code for e in definitions(source)] + paper.code:
+    for source in [e for cell in paper.code for e in definitions(cell)] + paper.code:
         with suppress(ZeroDivisionError):
             exec(source, namespace)
     tests = [name for name in SOURCES["week1"] if re.match("test_(?!plot|invest)", name)]

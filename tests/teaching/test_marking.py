@@ -172,7 +172,8 @@ def own(tmp_path):
     code = (
         "def fitted(x):\n    # BEGIN SOLUTION\n    return np.poly1d([2 * x, 0])\n    # END SOLUTION"
     )
-    test = "assert fitted(1)(3) == 6\n# BEGIN HIDDEN TESTS\nassert fitted(2).order == 1\n# END HIDDEN TESTS"
+    test = "assert fitted(1)(3) == 6\n"
+    test += "# BEGIN HIDDEN TESTS\nassert fitted(2).order == 1\n# END HIDDEN TESTS"
     notebook = read(own / "source", "week1")
     notebook.cells = [
         nbgrader_cell(new_code_cell, "setup", "import numpy as np"),
