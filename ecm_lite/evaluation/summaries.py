@@ -7,15 +7,20 @@ from scipy import stats
 from ecm_lite.evaluation.grid import KEY, RESULTS
 
 
-def load_results() -> pd.DataFrame:
-    """Load the stored grid: one row for each data set, regressor, test split and method.
+def load_results(name: str = "uci") -> pd.DataFrame:
+    """Load stored results: one row for each data set, regressor, test split and method.
+
+    Parameters
+    ----------
+    name : {"uci", "verdict"}, default="uci"
+        The six UCI sets, or 24 more public sets.
 
     Examples
     --------
     >>> sorted(load_results()["regressor"].unique())
     ['forest', 'linear', 'svr']
     """
-    return pd.read_csv(RESULTS)
+    return pd.read_csv(RESULTS.with_stem(name))
 
 
 def side_by_side(results: pd.DataFrame, measure: str) -> pd.DataFrame:
