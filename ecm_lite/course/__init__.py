@@ -7,6 +7,7 @@ from ecm_lite.course.outdated import advise_after_errors
 
 if TYPE_CHECKING:
     from ecm_lite.course.exercises.checker import check
+    from ecm_lite.course.exercises.exercise import exercise
     from ecm_lite.course.exercises.export import write_my_ecm
     from ecm_lite.course.exercises.pieces import yours_or_ours
     from ecm_lite.course.exercises.progress import show_progress
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Sandbox",
     "check",
+    "exercise",
     "plot_pipeline",
     "show_progress",
     "show_source",
@@ -27,6 +29,7 @@ __getattr__, __dir__ = on_first_use(
     __name__,
     Sandbox="sandbox.widget",
     check="exercises.checker",
+    exercise="exercises.exercise",
     plot_pipeline="pipeline",
     show_progress="exercises.progress",
     show_source="machinery.source",

@@ -6,15 +6,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 from sklearn.base import clone
 
 from ecm_lite.course.machinery import drawing as d
 from ecm_lite.course.toys import look_around
-from ecm_lite.meta_features import SIX, meta_feature_table
+from ecm_lite.meta_features import meta_feature_table
 
 CODES = ["M1", "M2", "M3", "M4", "M5", "M6"]
-TITLES = {f.__name__: f"M{i}, {f.__name__.replace('_', ' ')}" for i, f in enumerate(SIX, 1)}
 EVEN = np.arange(0.1, 10, 0.2)
 CALM = 2.0
 
@@ -72,66 +70,3 @@ def plot_case(case: Case) -> None:
         d.dot("troubled query's neighbours", d.PURPLE, "s"),
     )
     d.show(figure, f"Two queries (dotted lines), with their errors, {code} and {case.missed_by}.")
-
-
-def plot_against_error(meta_features: pd.DataFrame, errors: Any, unit: str) -> None:
-    """Show the mean error in fifths by each meta-feature, and how the two end fifths differ."""
-    above = [("", "")] * meta_features.shape[1]
-    below = [(f"Highest \N{MINUS SIGN} lowest fifth ({unit})", "")] * meta_features.shape[1]
-    figure, axes = d.new_figure(
-        *above, *below, rows=2, height=3.3, height_ratios=[3, 1], sharex="row", sharey="row"
-    )
-    tops, bottoms = axes[: len(above)], axes[len(above) :]
-    tops[0].set_ylabel(f"Mean error ({unit})")
-    for name, top, bottom in zip(meta_features, tops, bottoms, strict=True):
-        top.set_title(TITLES[name], fontsize=10)
-        _draw_fifths(top, error_by_fifth(meta_features[name], errors))
-        _draw_interval(bottom, *rise_interval(meta_features[name], errors))
-    d.show(
-        figure,
-        "Mean error of held-out rows, in fifths by each meta-feature. "
-        "Below: the 95% interval of the highest fifth minus the lowest fifth.",
-    )
-
-
-def _draw_fifths(ax: Axes, means: pd.Series) -> None:
-    is_end = means.index.isin([means.index.min(), means.index.max()])
-    bars = ax.bar(means.index, means, color=[d.PURPLE if end else d.GREY for end in is_end])
-    ax.bar_label(bars, fmt="%.1f")
-    ax.set_xticks([0, 2, 4], ["lowest\nfifth", "middle", "highest\nfifth"])
-    ax.margins(y=0.15)
-
-
-def _draw_interval(ax: Axes, low: float, high: float) -> None:
-    ax.set(yticks=[], ylim=(-1, 2.2))
-    ax.spines["left"].set_visible(False)
-    ax.axvline(0, color=d.INK, linestyle="--", linewidth=1)
-    if np.isnan(low):
-        ax.text(0.5, 0.5, "too few different values", ha="center", transform=ax.transAxes)
-        return
-    middle = (low + high) / 2
-    ax.errorbar(middle, 0, xerr=high - middle, fmt="o", color=d.PURPLE, capsize=4)
-    ends = f"{low:.1f} to {high:.1f}".replace("-", "\N{MINUS SIGN}")
-    ax.text(middle, 0.8, ends, ha="center")
-    ax.margins(x=0.15)
-
-
-def rise_interval(values: pd.Series, errors: Any) -> tuple[float, float]:
-    """Give the 95% interval of the highest fifth's mean error minus the lowest fifth's.
-
-    The two fifths share no row, so they count as independent groups. Both ends are NaN if ties
-    leave fewer than two groups.
-    """
-    means = error_by_fifth(values, errors)
-    if len(means) < 2:
-        return np.nan, np.nan
-    standard_errors = error_by_fifth(values, errors, "sem")
-    rise = means.iloc[-1] - means.iloc[0]
-    margin = 2 * np.hypot(standard_errors.iloc[-1], standard_errors.iloc[0])
-    return rise - margin, rise + margin
-
-
-def error_by_fifth(values: pd.Series, errors: Any, summary: str = "mean") -> pd.Series:
-    """Average the errors within each fifth of the values, lowest first."""
-    fifth = pd.qcut(values, 5, labels=False, duplicates="drop").to_numpy()
-    return pd.Series(np.asarray(errors)).groupby(fifth).agg(summary)

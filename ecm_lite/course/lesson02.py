@@ -11,14 +11,16 @@ from ecm_lite.course.machinery import drawing as d
 from ecm_lite.course.machinery.explorer import Explorer
 from ecm_lite.labels import LEVELS, error_thresholds, label_errors
 
-AXES = ("Rows, from best to worst (%)", "Absolute error (dB)")
+
+def _axes(unit: str) -> tuple[str, str]:
+    return "Rows, from best to worst (%)", f"Absolute error ({unit})"
 
 
 def _percent(errors: Any) -> np.ndarray:
     return np.linspace(0, 100, len(errors))
 
 
-def _paint(ax: Axes, errors: Any, cutoffs: tuple[float, float]) -> str:
+def _paint(ax: Axes, errors: Any, cutoffs: tuple[float, float], unit: str) -> str:
     errors = np.sort(errors)
     thresholds = error_thresholds(errors, cutoffs)
     labels = label_errors(errors, thresholds)
@@ -26,37 +28,36 @@ def _paint(ax: Axes, errors: Any, cutoffs: tuple[float, float]) -> str:
     for cutoff, threshold, x in zip(cutoffs, thresholds, (2, 26), strict=True):
         corner = ([0, 100 * cutoff, 100 * cutoff], [threshold, threshold, 0])
         ax.plot(*corner, color=d.INK, linewidth=0.8, linestyle=":")
-        ax.text(x, threshold, f"{threshold:.1f} dB", va="bottom")
-    return (
-        f"Labels: {d.counts(labels)}. Thresholds: {thresholds[0]:.1f} and {thresholds[1]:.1f} dB."
-    )
+        ax.text(x, threshold, f"{threshold:.1f} {unit}", va="bottom", parse_math=False)
+    lower, upper = thresholds
+    return f"Labels: {d.counts(labels)}. Thresholds: {lower:.1f} and {upper:.1f} {unit}."
 
 
-def plot_sorted(errors: Any) -> None:
+def plot_sorted(errors: Any, unit: str) -> None:
     """Show the errors in rising order."""
-    figure, [ax] = d.new_figure(AXES, height=2.6)
+    figure, [ax] = d.new_figure(_axes(unit), height=2.6)
     d.points(ax, _percent(errors), np.sort(errors))
     d.show(figure, "All held-out errors, sorted from smallest to largest.")
 
 
-def explore_cutoffs(errors: Any) -> Explorer:
+def explore_cutoffs(errors: Any, unit: str) -> Explorer:
     """Recolour the sorted errors as the cut-offs are dragged."""
-    figure, [ax] = d.new_figure(AXES)
+    figure, [ax] = d.new_figure(_axes(unit))
     ax.set(xlim=(0, 102), ylim=(0, 1.05 * np.max(errors)))
     d.legend(figure, levels=True)
 
     def draw(cutoffs: tuple[int, int]) -> str:
-        return _paint(ax, errors, controls.as_shares(cutoffs))
+        return _paint(ax, errors, controls.as_shares(cutoffs), unit)
 
     alt = "The sorted errors, marked by label, with the two thresholds."
     return Explorer(figure, draw, {"cutoffs": controls.cutoffs_slider()}, alt, remember=True)
 
 
-def plot_models(errors: dict[str, Any]) -> None:
+def plot_models(errors: dict[str, Any], unit: str) -> None:
     """Label several models' errors, on one scale."""
-    figure, axes = d.new_figure(*[AXES] * len(errors), sharey=True)
+    figure, axes = d.new_figure(*[_axes(unit)] * len(errors), sharey=True)
     for ax, (name, each) in zip(axes, errors.items(), strict=True):
-        _paint(ax, each, (0.80, 0.95))
+        _paint(ax, each, (0.80, 0.95), unit)
         ax.set_title(name)
     d.legend(figure, levels=True)
     d.show(figure, "Each model's sorted errors, marked by label, on a shared scale.")

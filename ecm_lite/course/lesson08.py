@@ -1,4 +1,4 @@
-"""Pictures for lessons 08 and 08b: Airfoil live, and the stored grid."""
+"""Pictures for lesson 08: Airfoil live, and the stored results."""
 
 from copy import copy
 from typing import Any
@@ -13,30 +13,11 @@ from ecm_lite.course.machinery import drawing as d
 from ecm_lite.course.machinery.explorer import Explorer
 from ecm_lite.course.machinery.tuning import Tuner
 from ecm_lite.datasets import DATASETS
-from ecm_lite.evaluation.measures import by_level
 from ecm_lite.evaluation.regressors import REGRESSORS
 from ecm_lite.evaluation.summaries import pooled_levels
 from ecm_lite.evaluation.tasks import TASKS
 
 Runs = dict[tuple[str, str], tuple[Any, Any, Any]]
-
-
-def plot_live(runs: Runs) -> None:
-    """Show the MSE and the count of each level, for each regressor and task."""
-    figure, axes = d.new_figure(*[("", "")] * len(runs), rows=len(REGRESSORS), height=5)
-    panels = [(regressor, task) for regressor in REGRESSORS for task in TASKS]
-    for ax, (regressor, task) in zip(axes, panels, strict=True):
-        ecm, X_test, y_test = runs[regressor, task]
-        table = by_level(ecm.assess(X_test), y_test)
-        d.level_bars(ax, table["mse"], "{:.0f}")
-        ax.set_xticks(
-            range(3), [f"{key}\n{n}" for key, n in zip("TCN", table["rows"], strict=True)]
-        )
-        ax.set(yticks=[], title=task * (regressor == REGRESSORS[0]))
-        ax.set_ylabel(f"{regressor}\nMSE (dB²)" * (task == TASKS[0]))
-        ax.margins(y=0.25)
-    figure.supxlabel("Level (Trusted, Cautioned, Not trusted) and its number of rows", size=10)
-    d.show(figure, "Live: bars of MSE by level on Airfoil. Each panel has its own scale.")
 
 
 def explore_live(runs: Runs) -> Explorer:
@@ -134,16 +115,16 @@ def plot_by_task(panels: dict[str, pd.DataFrame], label: str) -> None:
 def plot_paired(skills: pd.DataFrame, names: tuple[str, str]) -> None:
     """Show two methods' skills on each data set, and beside them the first one's lead."""
     labels = ("Skill", ""), (f"Lead: {names[0]} minus {names[1]}", "")
-    figure, (left, right) = d.new_figure(*labels, height=2.8, sharey=True)
+    figure, (left, right) = d.new_figure(*labels, height=1.8 + len(skills) / 6, sharey=True)
     rows, looks = range(len(skills)), [(d.PURPLE, "o"), (d.GREEN, "s")]
     left.hlines(rows, *skills.to_numpy().T, color=d.GREY)
     for column, look in zip(skills, looks, strict=True):
         d.points(left, skills[column], rows, *look, markersize=7)
     d.points(right, skills.iloc[:, 0] - skills.iloc[:, 1], rows, d.INK, markersize=7)
     right.axvline(0, color=d.INK, linewidth=0.8)
-    # Both panels span one unit of skill, so that their spreads can be compared by eye.
-    left.set(xlim=(0, 1), ylim=(len(skills) - 0.5, -0.5))
+    # Both panels span the same amount of skill, so that their spreads can be compared by eye.
+    left.set(xlim=(-0.2, 1), ylim=(len(skills) - 0.5, -0.5))
     left.set_yticks(rows, skills.index)
-    right.set_xlim(-0.5, 0.5)
+    right.set_xlim(-0.6, 0.6)
     d.legend(figure, *[d.dot(name, *look) for name, look in zip(names, looks, strict=True)])
     d.show(figure, "Stored: two methods' skill on each data set, and the difference between them.")

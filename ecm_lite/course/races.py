@@ -1,4 +1,4 @@
-"""Pictures that compare methods by skill, for lessons 08b and 10."""
+"""Pictures that compare methods by skill, for lessons 02, 08b and 10."""
 
 from itertools import cycle, product
 from typing import Any
@@ -34,6 +34,19 @@ def plot_stored(results: pd.DataFrame, names: dict[str, str]) -> None:
     """Show the skill of some methods in the stored grid, under readable names."""
     by_dataset = side_by_side(results, "skill").groupby("dataset").mean()
     plot_skills(by_dataset[list(names)].rename(columns=names), "data set")
+
+
+def plot_leads(panels: dict[str, dict[str, pd.Series]]) -> None:
+    """Show some results of `paired_difference`, in a panel for each title."""
+    n_rows = max(map(len, panels.values()))
+    labels = [("Lead in skill, with its 95% interval", "")] * len(panels)
+    figure, axes = d.new_figure(*labels, height=1.2 + 0.3 * n_rows, sharex=True, sharey=True)
+    for ax, (title, leads) in zip(axes, panels.items(), strict=True):
+        for name, (lead, _, high) in leads.items():
+            ax.errorbar(lead, name, xerr=high - lead, fmt="o", color=d.PURPLE, capsize=3)
+        ax.axvline(0, color=d.INK, linewidth=0.8)
+        ax.set(title=title, ylim=(n_rows - 0.5, -0.5))
+    d.show(figure, "Stored: mean leads in skill, with their 95% intervals over the data sets.")
 
 
 def explore_coverage(errors: Any, risks: pd.DataFrame, unit: str) -> Explorer:

@@ -23,7 +23,7 @@ def measure(X: Any, y: Any, regressor: Any) -> pd.DataFrame:
 
     Examples
     --------
-    >>> show("M1", measure(X, y, forest))  # doctest: +SKIP
+    >>> plot_up_to("M1", measure(X, y, forest))  # doctest: +SKIP
     """
     X, y, rows = np.asarray(X), np.asarray(y), []
     for task, _, _, train, test in task_splits(X):
@@ -50,7 +50,7 @@ def on_one_split(regressor: Any, X: Any, y: Any, X_test: Any, y_test: Any) -> di
     return {name: skill(errors, risk) for name, risk in zip(ENTRANTS, risks, strict=True)}
 
 
-def show(newest: str, skills: pd.DataFrame | None = None) -> None:
+def plot_up_to(newest: str, skills: pd.DataFrame | None = None) -> None:
     """Show the entrants up to the newest. Without `skills`, show the stored ones for Airfoil."""
     skills = pd.read_csv(STORED) if skills is None else skills
     names = ENTRANTS[: ENTRANTS.index(newest) + 1]

@@ -14,7 +14,7 @@ from ecm_lite.course.exercises.pieces import keep_from_notebook
 from ecm_lite.course.outdated import ADVICE
 
 
-def check(attempt: Function) -> None:
+def check(attempt: Function, against: Exercise | None = None) -> None:
     """Print feedback on an exercise. It never raises, so later cells still run.
 
     In a notebook, an answer that passes is kept in the course folder, with all that it uses.
@@ -23,6 +23,8 @@ def check(attempt: Function) -> None:
     ----------
     attempt : function
         Your answer, under the name that the lesson gave it.
+    against : Exercise, optional
+        An instructor's own exercise, from `exercise`. Its answer is not kept for later lessons.
 
     Examples
     --------
@@ -31,6 +33,9 @@ def check(attempt: Function) -> None:
     >>> check(share_warned)
     Correct.
     """
+    if against:
+        print(feedback(against, attempt))
+        return
     found = all_exercises().get(getattr(attempt, "__name__", ""))
     if found is None:
         print(

@@ -86,7 +86,7 @@ class Exercise:
     @property
     def has_parts(self) -> bool:
         """Whether an answer is a tuple."""
-        return get_origin(self.solution.__annotations__["return"]) is tuple
+        return get_origin(self.solution.__annotations__.get("return")) is tuple
 
     def called(self, function: Function) -> Function:
         """Give a function as the course calls it, in the check and in later lessons."""
@@ -140,7 +140,17 @@ class Exercise:
 
 
 def exercise(**parts: Any) -> Callable[[Function], Exercise]:
-    """Turn a solution into an `Exercise`, given the other parts."""
+    """Turn a solution into an `Exercise`, given the other parts.
+
+    Examples
+    --------
+    >>> from ecm_lite.course import check
+    >>> @exercise(draw=lambda random, n: (random.normal(size=n),))
+    ... def largest(values):
+    ...     return values.max()
+    >>> check(max, against=largest)
+    Correct.
+    """
     return lambda solution: Exercise(solution, **parts)
 
 

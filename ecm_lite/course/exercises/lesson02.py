@@ -1,8 +1,12 @@
 """Exercises for lesson 02."""
 
-import numpy as np
+from collections.abc import Callable
+from typing import Any
 
-from ecm_lite.course.exercises.draws import codes, sizes
+import numpy as np
+from sklearn.tree import DecisionTreeRegressor
+
+from ecm_lite.course.exercises.draws import Random, count, distinct, numbers, sizes
 from ecm_lite.course.exercises.exercise import exercise
 
 
@@ -43,17 +47,72 @@ def label_by_rank(errors: np.ndarray, cutoffs: tuple[float, float]) -> np.ndarra
 
 
 @exercise(
-    draw=lambda r, n: (codes(r, n), codes(r, n)),
+    draw=lambda r, n: (sizes(r, n), distinct(r, n), count(r, n)),
+    edges=[(np.array([5.0, 1, 3, 2]), np.array([0.2, 0.1, 0.9, 0.5]), 2)],
     mistakes={
-        "They are swapped. Precision looks among the warned rows, recall among the large errors.": (
-            lambda v, b: (np.mean(v[b > 0] > 0), np.mean(b[v > 0] > 0))
+        "Choose rows by their risk. Sorting by the error needs the true targets.": (
+            lambda errors, risk, n: np.mean(np.sort(errors)[:n] ** 2)
         ),
-        "A level of 1 with a label of 2, or the reverse, is a hit too. You leave it out.": (
-            lambda v, b: (np.mean((v == b)[v > 0]), np.mean((v == b)[b > 0]))
+        "You kept the rows with the highest risk. Keep the rows with the lowest risk.": (
+            lambda errors, risk, n: np.mean(errors[np.argsort(-risk)[:n]] ** 2)
+        ),
+        "Square the errors.": lambda errors, risk, n: errors[np.argsort(risk)[:n]].mean(),
+    },
+)
+def mse_of_safest(errors: np.ndarray, risk: np.ndarray, n: int) -> float:
+    """Return the MSE of the n rows with the lowest risk. No two risks are equal."""
+    return (errors[np.argsort(risk)[:n]] ** 2).mean()
+
+
+def small_tree() -> Any:
+    """Give one small tree."""  # a forest would make the check slow
+    return DecisionTreeRegressor(max_depth=2, random_state=0)
+
+
+def _rival_case(random: Random, n: int) -> tuple[Any, ...]:
+    X = distinct(random, n)[:, None]
+    return X, *numbers(random, (3, n)), distinct(random, 3)[:, None] * n / 3, small_tree
+
+
+def _learning(target: Callable) -> Callable:
+    return lambda X, y, fitted, held_out, queries, new: (
+        new().fit(X, target(y, fitted, held_out)).predict(queries)
+    )
+
+
+@exercise(
+    draw=_rival_case,
+    mistakes={
+        "Those are training errors. They are too small, because the regressor saw those rows.": (
+            _learning(lambda y, fitted, held_out: np.abs(fitted - y))
+        ),
+        "Your forest learns differences with a sign. An error is an absolute difference.": (
+            _learning(lambda y, fitted, held_out: held_out - y)
+        ),
+        "Your forest learns the targets minus the predictions. Take the absolute value.": (
+            _learning(lambda y, fitted, held_out: y - held_out)
+        ),
+        "Your forest predicts the target. It must predict the regressor's error.": (
+            _learning(lambda y, fitted, held_out: y)
+        ),
+        "Your forest learns squared errors. A risk is an absolute error.": (
+            _learning(lambda y, fitted, held_out: (held_out - y) ** 2)
         ),
     },
 )
-def precision_and_recall(levels: np.ndarray, labels: np.ndarray) -> tuple[float, float]:
-    """Return (precision, recall). Levels 1 and 2 are warnings. Labels 1 and 2 are large errors."""
-    warned, large = levels > 0, labels > 0
-    return large[warned].mean(), warned[large].mean()
+def rival_risk(
+    X: np.ndarray,
+    y: np.ndarray,
+    fitted: np.ndarray,
+    held_out: np.ndarray,
+    queries: np.ndarray,
+    new_forest: Callable,
+) -> np.ndarray:
+    """Return each query's risk, from a forest that learns the regressor's errors from X.
+
+    `fitted` holds the regressor's predictions for X, after training on all of X.
+    `held_out` holds its predictions for X from cross-validation. You need only one of the two.
+    `new_forest()` gives an unfitted regressor, with `fit` and `predict`.
+    """
+    errors = np.abs(held_out - y)
+    return new_forest().fit(X, errors).predict(queries)

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ecm_lite.course.exercises.draws import distinct, numbers
 from ecm_lite.course.exercises.exercise import exercise
 from ecm_lite.course.exercises.lesson04 import ENDLESS_DECIMALS, neighbours_case
 
@@ -49,32 +48,3 @@ def m4_m5_m6(
     m4 = (weights * errors).sum()
     m5 = ((errors - m4) ** 2).sum() / (len(rows) - 1)
     return m4, m5, y[rows].var(ddof=1)
-
-
-def _around_line(x: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    return targets - np.polyval(np.polyfit(x, targets, 1), x)
-
-
-@exercise(
-    draw=lambda r, n: (distinct(r, n) - 2, numbers(r, n)),
-    edges=[(np.array([0.0, 2, 1]), np.array([1.0, 21, 11]))],
-    conventions={
-        "Only a convention differs: you divide by k. Divide by k - 2 (ddof=2).": (
-            lambda x, y: _around_line(x, y).var()
-        ),
-        "Only a convention differs: you divide by k - 1. A line uses up two (ddof=2).": (
-            lambda x, y: _around_line(x, y).var(ddof=1)
-        ),
-    },
-    mistakes={
-        "That is still M6. Take the slope out first.": lambda x, y: y.var(ddof=1),
-        "That is a standard deviation. We want its square.": (
-            lambda x, y: _around_line(x, y).std(ddof=2)
-        ),
-    },
-)
-def scatter_without_slope(x: np.ndarray, targets: np.ndarray) -> float:
-    """Return the variance of the targets around their least-squares line. Divide by k - 2."""
-    slope, intercept = np.polyfit(x, targets, 1)
-    leftover = targets - (slope * x + intercept)
-    return (leftover**2).sum() / (len(x) - 2)

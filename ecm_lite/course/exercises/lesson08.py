@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ecm_lite.course.exercises.draws import Random, sizes
+from ecm_lite.course.exercises.draws import Random, numbers, sizes
 from ecm_lite.course.exercises.exercise import exercise
 
 
@@ -65,3 +65,43 @@ def share_of_wins(ecm: np.ndarray, baseline: np.ndarray) -> float:
     Each row of the two arrays is one split: (Trusted MSE, Warned MSE).
     """
     return ((ecm[:, 0] < baseline[:, 0]) & (ecm[:, 1] > baseline[:, 1])).mean()
+
+
+def _leads(random: Random, n: int) -> tuple[np.ndarray, np.ndarray]:
+    names = ["wine", "yacht", *random.choice(["airfoil", "energy", "wine", "yacht"], n - 2)]
+    return numbers(random, n), random.permutation(names)
+
+
+def _means(leads: np.ndarray, datasets: np.ndarray) -> np.ndarray:
+    return np.array([leads[datasets == name].mean() for name in np.unique(datasets)])
+
+
+@exercise(
+    draw=_leads,
+    edges=[(np.array([1.0, 6, 3]), np.array(["wine", "yacht", "wine"]))],
+    mistakes={
+        "You count every split as independent. Splits of one data set share their rows.": (
+            lambda leads, _: leads.std(ddof=1) / np.sqrt(len(leads))
+        ),
+        "The standard deviation is right, but n is the number of data sets, not of splits.": (
+            lambda leads, sets: _means(leads, sets).std(ddof=1) / np.sqrt(len(leads))
+        ),
+        "Your answer is the standard deviation. Divide it by the square root of n.": (
+            lambda leads, sets: _means(leads, sets).std(ddof=1)
+        ),
+    },
+    conventions={
+        "Your standard deviation divides by n. Use ddof=1, which divides by n - 1.": (
+            lambda leads, sets: _means(leads, sets).std() / np.sqrt(len(set(sets)))
+        )
+    },
+)
+def standard_error(leads: np.ndarray, datasets: np.ndarray) -> float:
+    """Return the standard error of a method's mean lead. Each data set counts once.
+
+    The arrays hold each split's lead and the name of its data set. There are two or more data sets.
+    A data set's lead is the mean over its splits.
+    The standard error of n values is their standard deviation (ddof=1) over the square root of n.
+    """
+    means = [leads[datasets == name].mean() for name in np.unique(datasets)]
+    return np.std(means, ddof=1) / np.sqrt(len(means))

@@ -2,103 +2,57 @@
 
 import numpy as np
 
-from ecm_lite.course.exercises.draws import Random, count, distinct, numbers, sizes
+from ecm_lite.course.exercises.draws import codes, count, distinct, sizes
 from ecm_lite.course.exercises.exercise import exercise
 
 
-@exercise(
-    draw=lambda r, n: (sizes(r, n), distinct(r, n), count(r, n)),
-    edges=[(np.array([5.0, 1, 3, 2]), np.array([0.2, 0.1, 0.9, 0.5]), 2)],
-    mistakes={
-        "Choose rows by their risk. Sorting by the error needs the true targets.": (
-            lambda errors, risk, n: np.mean(np.sort(errors)[:n] ** 2)
-        ),
-        "You kept the rows with the highest risk. Keep the rows with the lowest risk.": (
-            lambda errors, risk, n: np.mean(errors[np.argsort(-risk)[:n]] ** 2)
-        ),
-        "Square the errors.": lambda errors, risk, n: errors[np.argsort(risk)[:n]].mean(),
-    },
-)
-def mse_of_safest(errors: np.ndarray, risk: np.ndarray, n: int) -> float:
-    """Return the MSE of the n rows with the lowest risk. No two risks are equal."""
-    return (errors[np.argsort(risk)[:n]] ** 2).mean()
-
-
-def _within(errors: np.ndarray, order: np.ndarray, limit: float, power: int = 2) -> np.ndarray:
-    return np.cumsum(errors[np.argsort(order)] ** power) / np.arange(1, len(errors) + 1) <= limit
-
-
-def _last(within: np.ndarray) -> int:
-    return int(max(np.flatnonzero(within) + 1, default=0))
+def _ranked(ratios: np.ndarray, rank: float) -> float:
+    return np.sort(ratios)[int(np.ceil(rank)) - 1]
 
 
 @exercise(
-    draw=lambda r, n: (sizes(r, n), distinct(r, n) - 2, count(r, 30) + 0.01),
-    edges=[
-        (np.array([1.0, 3, 1]), np.array([0.5, 0.2, 0.9]), 4.0),
-        (np.array([2.0, 2]), np.array([0.7, 0.1]), 4.0),
-        (np.array([3.0, 2]), np.array([0.1, 0.7]), 1.0),
-    ],
+    draw=lambda r, n: (sizes(r, n), distinct(r, n), r.choice([0.25, 0.5, 0.625, 0.75])),
     mistakes={
-        "You stop at the first MSE above the limit. With more rows, the MSE can fall again.": (
-            lambda e, risk, limit: np.cumprod(_within(e, risk, limit)).sum()
+        "Your answer ranks the errors. Divide each error by its risk first.": (
+            lambda errors, risks, confidence: _ranked(errors, (len(errors) + 1) * confidence)
         ),
-        "You count how many values of n meet the limit. Return the largest such n.": (
-            lambda e, risk, limit: _within(e, risk, limit).sum()
+        "Your rank is n times the confidence. Use n + 1, because the query counts as a row too.": (
+            lambda errors, risks, confidence: _ranked(errors / risks, len(errors) * confidence)
         ),
-        "Choose rows by their risk. Sorting by the error needs the true targets.": (
-            lambda e, risk, limit: _last(_within(e, e, limit))
-        ),
-        "The limit is on the MSE, so square the errors.": (
-            lambda e, risk, limit: _last(_within(e, risk, limit, power=1))
+        "Your answer lies between two ratios, as np.quantile gives. Take the ratio at the rank.": (
+            lambda errors, risks, confidence: np.quantile(errors / risks, confidence)
         ),
     },
 )
-def most_rows_within(errors: np.ndarray, risk: np.ndarray, limit: float) -> int:
-    """Return the largest n for which the n rows of lowest risk have an MSE of at most `limit`.
+def interval_factor(errors: np.ndarray, risks: np.ndarray, confidence: float) -> float:
+    """Return the factor that turns a risk into the half-width of a prediction interval.
 
-    Return 0 if there is no such n. No two risks are equal.
+    The arrays describe n calibration rows. Every risk is above 0, and n is large enough.
+    Rank 1 is the smallest ratio. Round the rank up.
     """
-    n = np.arange(1, len(errors) + 1)
-    curve = np.cumsum(errors[np.argsort(risk)] ** 2) / n
-    return max(n[curve <= limit], default=0)
-
-
-def _leads(random: Random, n: int) -> tuple[np.ndarray, np.ndarray]:
-    names = ["wine", "yacht", *random.choice(["airfoil", "energy", "wine", "yacht"], n - 2)]
-    return numbers(random, n), random.permutation(names)
-
-
-def _means(leads: np.ndarray, datasets: np.ndarray) -> np.ndarray:
-    return np.array([leads[datasets == name].mean() for name in np.unique(datasets)])
+    rank = int(np.ceil((len(errors) + 1) * confidence))
+    return np.sort(errors / risks)[rank - 1]
 
 
 @exercise(
-    draw=_leads,
-    edges=[(np.array([1.0, 6, 3]), np.array(["wine", "yacht", "wine"]))],
+    draw=lambda r, n: (sizes(r, n), codes(r, n) > 0, count(r, 30), count(r, 9) / 2),
     mistakes={
-        "You count every split as independent. Splits of one data set share their rows.": (
-            lambda leads, _: leads.std(ddof=1) / np.sqrt(len(leads))
+        "A checked row costs only its check, because the check removes its error.": (
+            lambda errors, warned, check, each: np.mean(warned * check + errors * each)
         ),
-        "The standard deviation is right, but n is the number of data sets, not of splits.": (
-            lambda leads, sets: _means(leads, sets).std(ddof=1) / np.sqrt(len(leads))
+        "Your answer is the total. Divide it by the number of rows.": (
+            lambda errors, warned, check, each: np.where(warned, check, errors * each).sum()
         ),
-        "Your answer is the standard deviation. Divide it by the square root of n.": (
-            lambda leads, sets: _means(leads, sets).std(ddof=1)
+        "You check the Trusted rows. Check the warned rows.": (
+            lambda errors, warned, check, each: np.where(warned, errors * each, check).mean()
         ),
-    },
-    conventions={
-        "Your standard deviation divides by n. Use ddof=1, which divides by n - 1.": (
-            lambda leads, sets: _means(leads, sets).std() / np.sqrt(len(set(sets)))
-        )
     },
 )
-def standard_error(leads: np.ndarray, datasets: np.ndarray) -> float:
-    """Return the standard error of a method's mean lead. Each data set counts once.
+def mean_cost(
+    errors: np.ndarray, warned: np.ndarray, check_cost: float, error_cost: float
+) -> float:
+    """Return the mean cost of a row, if we check each row for which `warned` is True.
 
-    The arrays hold each split's lead and the name of its data set. There are two or more data sets.
-    A data set's lead is the mean over its splits.
-    The standard error of n values is their standard deviation (ddof=1) over the square root of n.
+    A check removes the row's error. `error_cost` is the cost of one unit of error.
     """
-    means = [leads[datasets == name].mean() for name in np.unique(datasets)]
-    return np.std(means, ddof=1) / np.sqrt(len(means))
+    return np.where(warned, check_cost, error_cost * errors).mean()

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ecm_lite.course.exercises.draws import count, level_names, sizes
+from ecm_lite.course.exercises.draws import codes, count, level_names, sizes
 from ecm_lite.course.exercises.exercise import exercise
 
 LEVELS = np.array(["Trusted", "Trusted", "Trusted", "Not trusted", "Cautioned", "Trusted"])
@@ -56,3 +56,20 @@ def miss_rate(errors: np.ndarray, levels: np.ndarray, threshold: float) -> float
 def count_twins(train: np.ndarray, test: np.ndarray) -> int:
     """Return how many test rows are equal, in every column, to some training row."""
     return sum((train == row).all(axis=1).any() for row in test)
+
+
+@exercise(
+    draw=lambda r, n: (codes(r, n), codes(r, n)),
+    mistakes={
+        "They are swapped. Precision looks among the warned rows, recall among the large errors.": (
+            lambda v, b: (np.mean(v[b > 0] > 0), np.mean(b[v > 0] > 0))
+        ),
+        "A level of 1 with a label of 2, or the reverse, is a hit too. You leave it out.": (
+            lambda v, b: (np.mean((v == b)[v > 0]), np.mean((v == b)[b > 0]))
+        ),
+    },
+)
+def precision_and_recall(levels: np.ndarray, labels: np.ndarray) -> tuple[float, float]:
+    """Return (precision, recall). Levels 1 and 2 are warnings. Labels 1 and 2 are large errors."""
+    warned, large = levels > 0, labels > 0
+    return large[warned].mean(), warned[large].mean()

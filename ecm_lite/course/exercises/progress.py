@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from ecm_lite.course.exercises.answers import course_folder
 from ecm_lite.course.exercises.exercise import all_exercises
 from ecm_lite.course.exercises.pieces import latest_pass
 from ecm_lite.course.pipeline import draw_pipeline
@@ -34,8 +35,11 @@ def show_progress() -> None:
 
     lessons = defaultdict(list)
     for name, exercise in exercises.items():
-        lesson = exercise.solution.__module__.rpartition("lesson")[2]
-        lessons[lesson].append(f"[{'x' if name in solved else ' '}] {name}")
-    print(f"You have solved {len(solved)} of {len(exercises)} exercises.")
-    for lesson, marks in sorted(lessons.items()):
+        lessons[exercise.solution.__module__.rpartition("lesson")[2]].append(name)
+    in_folder = [each for each in lessons if any(course_folder().glob(f"{each}_*.ipynb"))]
+    shown = sorted(in_folder or lessons)
+    names = [name for lesson in shown for name in lessons[lesson]]
+    print(f"You have solved {len(solved.intersection(names))} of {len(names)} exercises.")
+    for lesson in shown:
+        marks = [f"[{'x' if name in solved else ' '}] {name}" for name in lessons[lesson]]
         print(f"{lesson:<4}", *marks, sep="  ")

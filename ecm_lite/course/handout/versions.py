@@ -11,11 +11,14 @@ from urllib.parse import unquote
 
 import nbformat
 
+from ecm_lite.course.handout import mentions
+from ecm_lite.datasets import SHIPPED
+
 LOCAL_LINK = re.compile(r"!?\[([^\]]*)\]\((?![a-z]+:|#)([^)#]+)[^)]*\)")
 
 
 def prepared(source: Path, names: Collection[str] | None, solutions: bool) -> bytes:
-    """Give a file as it is handed out. A link to anything but `names` becomes plain text.
+    """Give a file as it is handed out. It speaks only of the lessons in `names`.
 
     An instructor's file comes with no `names`, and its text is left as it is.
     """
@@ -34,9 +37,13 @@ def prepared(source: Path, names: Collection[str] | None, solutions: bool) -> by
         raise ValueError(f"{source} is not a readable notebook. Mend it, or move it away.")
     notebook = nbformat.read(source, as_version=4)
     notebook.cells = [cell for cell in notebook.cells if solutions or not _is_solution(cell)]
+    absent = [e.name for e in SHIPPED.glob("notebooks/*.ipynb") if names and e.name not in names]
+    lacking = [name.partition("_")[0] for name in absent]
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
-            cell.source = linked(cell.source)
+            cell.source = linked(mentions.without(cell.source, lacking))
+        elif lacking and cell.source.endswith("show_progress()"):  # it lists every lesson
+            cell.update(outputs=[], execution_count=None)
     return (nbformat.writes(notebook) + "\n").encode()
 
 
@@ -47,8 +54,11 @@ def typed(content: bytes) -> list[tuple[str, str]]:
 
 
 def fingerprint(content: bytes) -> str:
-    """Name a version. Its links do not count, as they depend on which lessons are beside it."""
-    cells = [(k, LOCAL_LINK.sub(r"\1", t) if k == "markdown" else t) for k, t in typed(content)]
+    """Name a version. What depends on the lessons beside it does not count."""
+    cells = [
+        (kind, LOCAL_LINK.sub(r"\1", mentions.restored(text)) if kind == "markdown" else text)
+        for kind, text in typed(content)
+    ]
     return sha256(json.dumps(cells).encode()).hexdigest()[:16]
 
 

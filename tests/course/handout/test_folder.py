@@ -90,6 +90,9 @@ def test_a_selection_grows_and_its_links_always_work(start, tmp_path):
     lessons = [LESSONS[0].name, LESSONS[2].name]
     expected = [RECORD, ".pytest.ini", *lessons, "data-credits.md", "glossary.md"]
     assert (sorted(path.name for path in course.iterdir()), broken_links()) == (expected, [])
+    cells = [cell for name in lessons for cell in nbformat.read(course / name, 4).cells]
+    shown = "".join(re.sub("<!--.*?-->", "", e.source) + str(e.get("outputs")) for e in cells)
+    assert set(re.findall(r"(?i)lessons? (\d\db?)|solved 0 of", shown)) <= {"00", "01"}
     edit(course / LESSONS[2].name, lambda cells: cells.append(new_code_cell("mine")))
     assert "(new)" not in start("--lessons", "0", "1", "2", "08b")
     assert (len(list(course.glob("*.ipynb"))), broken_links()) == (4, [])
