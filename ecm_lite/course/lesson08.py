@@ -91,25 +91,22 @@ def _paint_levels(ax: Axes, table: pd.DataFrame) -> None:
     ax.set(xlabel="Level and its share of the rows", ylabel="MSE (target units²)")
 
 
-def plot_by_task(panels: dict[str, pd.DataFrame], label: str) -> None:
+def plot_by_task(table: pd.DataFrame, label: str) -> None:
     """Show the mean of each method's column in each task, and a dot for each data set's mean."""
-    figure, axes = d.new_figure(*[(label, "")] * len(panels), height=3.5, sharey=True)
+    figure, [ax] = d.new_figure((label, ""), height=3.5)
     names = {"ecm": "ECM", "talk": "The talk's method", "baseline": "Baseline"}
     colours = {"ecm": "#C9A0DC", "talk": "#7FCEB9", "baseline": d.GREY}
-    for ax, (title, table) in zip(axes, panels.items(), strict=True):
-        by_dataset = table.groupby(["task", "dataset"]).mean()
-        step = 0.84 / table.shape[1]
-        for i, method in enumerate(name for name in names if name in table):
-            for row, task in enumerate(TASKS):
-                values, y = by_dataset.loc[task, method], row - 0.42 + (i + 0.5) * step
-                ax.barh(y, values.mean(), step, color=colours[method])
-                d.points(ax, values, [y] * len(values), d.INK, markersize=3.5, clip_on=False)
-        ax.set(title=title, xlim=(0, 1), ylim=(len(TASKS) - 0.5, -0.5))
-        ax.set_yticks(range(len(TASKS)), TASKS)
-    shown = [name for name in names if any(name in table for table in panels.values())]
-    entries = [d.dot(names[method], colours[method], "s") for method in shown]
+    by_dataset, step = table.groupby(["task", "dataset"]).mean(), 0.28
+    for i, method in enumerate(names):
+        for row, task in enumerate(TASKS):
+            values, y = by_dataset.loc[task, method], row + (i - 1) * step
+            ax.barh(y, values.mean(), step, color=colours[method])
+            d.points(ax, values, [y] * len(values), d.INK, markersize=3.5, clip_on=False)
+    ax.set(xlim=(0, 1), ylim=(len(TASKS) - 0.5, -0.5))
+    ax.set_yticks(range(len(TASKS)), TASKS)
+    entries = [d.dot(name, colours[method], "s") for method, name in names.items()]
     d.legend(figure, *entries, d.dot("one data set", d.INK))
-    d.show(figure, f"Stored: {label.lower()} by task, with a dot for each data set.")
+    d.show(figure, f"Stored: {label}, by task, with a dot for each data set.")
 
 
 def plot_paired(skills: pd.DataFrame, names: tuple[str, str]) -> None:

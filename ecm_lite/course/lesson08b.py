@@ -1,13 +1,36 @@
-"""The explorer of lesson 08b: which tolerance costs least?"""
+"""Pictures for lesson 08b: the stated risk, intervals, and the cheapest tolerance."""
 
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ecm_lite.course.machinery import controls
 from ecm_lite.course.machinery import drawing as d
 from ecm_lite.course.machinery.explorer import Explorer
+from ecm_lite.plots import plot_calibration
+
+
+def plot_risks(assessed: pd.DataFrame, y: Any, unit: str) -> None:
+    """Show the real error against the risk, in five groups of rows."""
+    figure, [ax] = d.new_figure(("", ""))
+    plot_calibration(assessed, y, unit=unit, ax=ax)
+    d.show(figure, "The mean real error against the mean risk, in five groups of rows.")
+
+
+def plot_intervals(assessed: pd.DataFrame, intervals: pd.DataFrame, y: Any, unit: str) -> None:
+    """Show each interval and its true target, measured from the prediction."""
+    figure, [ax] = d.new_figure(("Queries, sorted by risk", f"Target minus prediction ({unit})"))
+    rows = intervals.assign(truth=np.asarray(y)).sub(assessed["prediction"], axis=0)
+    place = assessed["risk"].rank(method="first")
+    is_inside = rows["truth"].between(rows["lower"], rows["upper"])
+    ax.vlines(place, rows["lower"], rows["upper"], color=d.GREY, linewidth=4)
+    d.points(ax, place[is_inside], rows["truth"][is_inside], d.INK)
+    d.points(ax, place[~is_inside], rows["truth"][~is_inside], d.PURPLE, "D", markersize=6)
+    targets = d.dot("target inside", d.INK), d.dot("target outside", d.PURPLE, "D")
+    d.legend(figure, d.line("interval", d.GREY), *targets)
+    d.show(figure, "The intervals of some queries, with their true targets.")
 
 
 def explore_costs(
