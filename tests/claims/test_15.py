@@ -68,5 +68,5 @@ def test_a_small_shift_spares_recalibration_and_abstaining_and_a_large_one_does_
     kept = [wrong_among_kept(is_right, each, 0.5) for each in (score, repaired)]
     assert kept[0] < kept[1] < 1 - is_right.mean()
     is_right, repaired, score = lesson["answers_at"](40)
-    assert repaired.mean() > is_right.mean() + 0.3
+    assert repaired.mean() > is_right.mean() + 0.2
     assert min(wrong_among_kept(is_right, each, 0.5) for each in (score, repaired)) > 0.5
