@@ -7,7 +7,7 @@ from typing import Any
 
 ADVICE = (
     "If this notebook is from an earlier release of the course, run `ecm-lite start` in a "
-    "terminal, and open the newer copy of the lesson. Your work is kept."
+    "terminal, and open the lesson again. Your work is kept."
 )
 
 

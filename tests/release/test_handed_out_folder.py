@@ -6,17 +6,21 @@ import re
 import shutil
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import nbformat
 import pytest
 from freezing.handout import NOTE
+from nbclient import NotebookClient
 
 from ecm_lite.course import yours_or_ours
-from ecm_lite.course.handout.launcher import LESSONS, main
+from ecm_lite.course.exercises.exercise import all_exercises
+from ecm_lite.course.handout.launcher import main
+from ecm_lite.course.handout.record import LESSONS
+from ecm_lite.course.handout.versions import prepared, typed
 
 ARCHIVES = sorted(Path(__file__).parent.glob("*/handout.zip"))
-RECORD = ".ecm-course.json"
 # Run cells in a new IPython, as a restarted kernel would. For each, give its error and its prints.
 KERNEL = """
 import contextlib, io, json, sys
@@ -30,9 +34,31 @@ print(json.dumps(results))
 """
 
 
-@pytest.fixture(params=ARCHIVES, ids=lambda path: path.parent.name)
+def first_release(folder):
+    """It had no `start`: a student worked in a copy of its notebooks."""
+    for lesson in LESSONS:
+        command = ["git", "show", f"d8fbd9e:notebooks/{lesson.name}"]
+        shown = subprocess.run(command, cwd=Path(__file__).parent, capture_output=True)
+        if shown.stdout:
+            notebook = nbformat.reads(shown.stdout.decode(), 4)
+            if re.match("0[2-6]", lesson.name):
+                notebook.cells.append(nbformat.v4.new_markdown_cell(NOTE))
+                for stub, solution in pairwise(notebook.cells):
+                    if stub.cell_type == "code" and (name := stub.metadata.get("exercise")):
+                        code = re.search(r"```python\n(.*?)```", solution.source, re.S)[1]
+                        stub.source = f"{code}\ncheck({name})"
+            nbformat.write(notebook, folder / lesson.name)
+    if not any(folder.iterdir()):
+        pytest.skip("this copy has no git history")
+
+
+@pytest.fixture(params=[None, *ARCHIVES], ids=lambda path: path.parent.name if path else "d8fbd9e")
 def folder(request, tmp_path):
-    shutil.unpack_archive(request.param, tmp_path / "course")
+    (tmp_path / "course").mkdir()
+    if request.param:
+        shutil.unpack_archive(request.param, tmp_path / "course")
+    else:
+        first_release(tmp_path / "course")
     return tmp_path / "course"
 
 
@@ -41,60 +67,53 @@ def contents(folder):
 
 
 def work_in(folder):
-    found = {name: each for name, each in contents(folder).items() if NOTE.encode() in each}
-    found.pop("what-changed.md", None)  # it quotes the student's lines
+    """List the student's cells in each notebook that has any."""
+    found = {}
+    for path in folder.glob("*.ipynb"):
+        if NOTE in sources(path):
+            answers = [e for e in sources(path) if re.search(r"(?m)^check\(", e)]
+            found[path.name] = {NOTE, *(e for e in answers if "# your code here" not in e)}
     return found
 
 
-def sources(path):
-    return [cell.source for cell in nbformat.read(path, 4).cells]
+def sources(file):
+    return [text for _, text in typed(file if isinstance(file, bytes) else file.read_bytes())]
 
 
 def test_an_update_loses_nothing_and_brings_every_lesson_of_today(folder):
     before, work = contents(folder), work_in(folder)
-    assert len(work) == 6
+    assert len(work) == 5
     main(["start", str(folder), "--no-launch"])
     after = contents(folder)
     assert work_in(folder) == work
     assert set(before) <= set(after)
+    assert {before[name] for name in work} == {e.read_bytes() for e in folder.glob("backups/*")}
     answers = [path.name for path in folder.glob(".ecm-answers/*")]
     assert [after[name] for name in answers] == [before[name] for name in answers]
-    for name, given in json.loads(before[RECORD])["given"].items():
-        assert set(given) <= set(json.loads(after[RECORD])["given"][name])
+    assert sorted(path.name for path in folder.glob("*.ipynb")) == [e.name for e in LESSONS]
     for lesson in LESSONS:
-        if lesson.name not in work:
-            assert sources(folder / lesson.name) == sources(lesson)
+        today = sources(prepared(lesson, set(after), solutions=True))
+        now, theirs = sources(folder / lesson.name), work.get(lesson.name, set())
+        assert all("# your code here" in each for each in set(today) - set(now))
+        assert all(each.startswith("**") for each in set(now) - set(today) - theirs)
+    assert NOTE.encode() not in after["what-changed.md"]
     main(["start", str(folder), "--no-launch"])
     assert contents(folder) == after
 
 
-def test_a_correction_replaces_an_untouched_lesson_and_goes_beside_an_answered_one(
-    folder, tmp_path
-):
-    corrected, work = tmp_path / "corrected", work_in(folder)
-    corrected.mkdir()
-    for lesson in LESSONS:
-        notebook = nbformat.read(lesson, 4)
-        notebook.cells.append(nbformat.v4.new_markdown_cell("A correction."))
-        nbformat.write(notebook, corrected / lesson.name)
-    main(["start", str(folder), "--no-launch", "--from", str(corrected)])
-    assert work_in(folder) == work
-    for lesson in LESSONS:
-        beside = folder / f"{lesson.stem} (new).ipynb"
-        assert beside.exists() == (lesson.name in work)
-        assert sources(beside if beside.exists() else folder / lesson.name)[-1] == "A correction."
+@pytest.mark.slow
+def test_a_merged_lesson_runs_and_its_answers_are_checked(folder):
+    main(["start", str(folder), "--no-launch"])
+    for name in work_in(folder):
+        notebook = nbformat.read(folder / name, 4)
+        NotebookClient(notebook).execute(cwd=folder)
+        assert "Correct." in str(notebook.cells)
 
 
 def test_its_answers_count_in_lesson_07(folder, monkeypatch, capsys):
-    def collected():
-        """Name the functions that the folder's lesson 07 asks for."""
-        [lesson] = folder.glob("07_*.ipynb")
-        calls = re.findall(r"yours_or_ours\((.*)\)", "\n".join(sources(lesson)))
-        return set(re.findall(r'"(\w+)"', " ".join(calls)))
-
-    released = collected()
+    answered = set(re.findall(r"def (\w+)", str(work_in(folder))))
     main(["start", str(folder), "--no-launch"])
-    wanted = sorted(released | collected())
+    wanted = sorted(answered & set(all_exercises()))
     monkeypatch.chdir(folder)
     capsys.readouterr()
     yours_or_ours(*wanted)

@@ -6,9 +6,12 @@ from datetime import date
 from difflib import unified_diff
 from urllib.parse import quote
 
-from ecm_lite.course.handout.versions import typed
+from nbformat import NotebookNode
+
+from ecm_lite.course.handout.versions import cell_key
 
 CHANGES = "what-changed.md"
+BACKUPS = "backups"
 TITLE = "# What changed\n\nThe newest update is first. You may delete this page.\n"
 
 
@@ -17,16 +20,29 @@ def added(name: str) -> str:
     return f"### {_link(name)}\n\nThis is new.\n"
 
 
-def replaced(name: str, old: bytes, new: bytes) -> str:
-    """Describe the update of a file that the student had not changed."""
-    words = "You had not changed this, so it was replaced."
-    return f"### {_link(name)}\n\n{words}{_difference(name, old, new, 'the old version')}"
+def replaced(name: str) -> str:
+    """Describe the update of a file that is not a notebook."""
+    return f"### {_link(name)}\n\nYou had not changed this, so it was replaced.\n"
 
 
-def put_beside(name: str, newer: str, old: bytes, new: bytes) -> str:
-    """Describe a newer version that stands beside the student's own."""
-    words = f"Your copy is not changed. The newer version is {_link(newer)}. Keep your answers."
-    return f"### {_link(name)}\n\n{words}{_difference(name, old, new, 'your copy')}"
+def put_beside(name: str, newer: str) -> str:
+    """Describe a newer file that stands beside the student's own."""
+    return f"### {_link(name)}\n\nYour copy is not changed. The newer one is {_link(newer)}.\n"
+
+
+def corrected(name: str, student: NotebookNode, given: dict[str, str], new: NotebookNode) -> str:
+    """Show what the course changed in a lesson, and nothing that the student wrote."""
+    untouched = {cell_key(cell) for cell in student.cells} & set(given.values())
+    touched = set(given.values()) - untouched
+    before = [cell for cell in student.cells if cell_key(cell) in untouched]
+    after = [cell for cell in new.cells if cell_key(cell) not in touched]
+    if {*map(cell_key, after)} == untouched:
+        return ""
+    lines = [*unified_diff(_lines(before), _lines(after), n=1, lineterm="")][2:]
+    text = "\n".join("..." if line.startswith("@@") else line for line in lines)
+    fence = "`" * (3 + max(map(len, re.findall("`+", text)), default=0))
+    key = "The course removed the lines with `-`, and added the lines with `+`."
+    return f"### {_link(name)}\n\n{key}\n\n{fence}diff\n{text}\n{fence}\n"
 
 
 def with_update(page: str, entries: list[str]) -> str:
@@ -41,16 +57,6 @@ def _link(name: str) -> str:
     return f"[{text}]({quote(name)})"
 
 
-def _difference(name: str, old: bytes, new: bytes, whose: str) -> str:
-    if not name.endswith(".ipynb"):
-        return "\n"
-    _, _, *lines = [*unified_diff(_lines(old), _lines(new), n=1, lineterm="")] or ["", ""]
-    text = "\n".join("..." if line.startswith("@@") else line for line in lines)
-    fence = "`" * (3 + max(map(len, re.findall("`+", text)), default=0))
-    key = f"Lines with `-` are only in {whose}. Lines with `+` are only in the newer version."
-    return f" {key}\n\n{fence}diff\n{text}\n{fence}\n"
-
-
-def _lines(notebook: bytes) -> list[str]:
-    lines = [line for _, text in typed(notebook) for line in text.splitlines()]
+def _lines(cells: list[NotebookNode]) -> list[str]:
+    lines = [line for cell in cells for line in cell.source.splitlines()]
     return [part for line in lines for part in textwrap.wrap(line, 100)]

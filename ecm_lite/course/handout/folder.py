@@ -2,12 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from datetime import date
 from itertools import count
 from pathlib import Path
 
-from ecm_lite.course.handout import changes
-from ecm_lite.course.handout.record import RECORD, RELEASED, Record
-from ecm_lite.course.handout.versions import fingerprint, has_solutions, prepared, typed
+from nbformat import NotebookNode
+
+from ecm_lite.course.handout import changes, versions
+from ecm_lite.course.handout.merging import merged
+from ecm_lite.course.handout.record import LESSONS, RECORD, Record, lessons_in
+from ecm_lite.course.handout.versions import GIVEN, fingerprint, has_solutions, prepared, typed
 from ecm_lite.datasets import SHIPPED
 from ecm_lite.tables.writing import write_over
 
@@ -23,7 +27,7 @@ PYTEST_SETTINGS = b"[pytest]\naddopts = --nbval-current-env\n"
 def course_around(place: Path) -> Path | None:
     """Find the course folder that a place is in, if any."""
     for folder in (place, *place.parents):
-        has_lessons = sum((folder / name).is_file() for name in RELEASED) > len(RELEASED) / 2
+        has_lessons = len(lessons_in(folder)) > len(LESSONS) / 2
         is_source = folder == SHIPPED_LESSONS or (folder.parent / "ecm_lite").is_dir()
         if (folder / RECORD).is_file() or (has_lessons and not is_source):
             return folder
@@ -48,8 +52,8 @@ def chosen_files(source: Path, lessons: Sequence[str]) -> dict[str, Path]:
 def update(folder: Path, record: Record) -> dict[str, list[str]]:
     """Write what a folder lacks or has out of date. Return the file names, by what was done.
 
-    Each file is written in one step, and takes the place of an untouched copy. So a run that is
-    stopped leaves no half file, and two runs at once write the same files.
+    Each file is written in one step. So a run that is stopped leaves no half file, and two runs at
+    once write the same files.
     """
     source = Path(record.source or SHIPPED_LESSONS)
     if source == folder:
@@ -68,24 +72,10 @@ def update(folder: Path, record: Record) -> dict[str, list[str]]:
             is_ours = not record.source or original.parent != source
             solutions = record.solutions or has_solutions(old)
             new = prepared(original, names if is_ours else None, solutions)
-            if path.exists() and typed(old) == typed(new):
-                done["current"].append(name)
-            elif not old:
-                write_over(path, new)
-                done["copied"].append(name)
-            elif fingerprint(old) in [*given, fingerprint(new)]:
-                write_over(path, new)
-                done["updated"].append(name)
-                if fingerprint(old) != fingerprint(new):  # more than its links
-                    news.append(changes.replaced(name, old, new))
-            elif fingerprint(new) in given:
-                done["kept"].append(name)
-            else:
-                newer = _write_beside(path, new, [*given, fingerprint(new)])
-                done["beside"].append(newer)
-                news.append(changes.put_beside(name, newer, old, new))
-            if fingerprint(new) not in given:
-                record.given[name] = [*given, fingerprint(new)]
+            outcome, words = _update_file(path, old, new, given)
+            done[outcome].append(name)
+            news += [words] if words else []
+            record.given[name] = [e for e in given if e != fingerprint(new)] + [fingerprint(new)]
             if not record.solutions and has_solutions(path.read_bytes()):
                 done["with solutions"].append(name)
     finally:
@@ -97,6 +87,54 @@ def update(folder: Path, record: Record) -> dict[str, list[str]]:
             done["news"].append(page.name)
         write_over(folder / RECORD, record.as_bytes())
     return dict(done)
+
+
+def _update_file(path: Path, old: bytes, new: bytes, given: list[str]) -> tuple[str, str]:
+    """Bring one file up to date. Say what was done, and describe what the course changed."""
+    student, lesson = versions.as_notebook(old), versions.as_notebook(new)
+    untouched = [*given, fingerprint(new)]
+    is_untouched = fingerprint(old) in untouched
+    if not old:
+        write_over(path, new)
+        return "copied", ""
+    if typed(old) == typed(new) and (student is None or GIVEN in student.metadata):
+        return "current", ""
+    if student is None or lesson is None:
+        if is_untouched:
+            write_over(path, new)
+            return "updated", changes.replaced(path.name)
+        if fingerprint(new) in given[-1:]:
+            return "kept", ""
+        return "beside", changes.put_beside(path.name, _write_beside(path, new, untouched))
+
+    cells = _given_cells(path.name, student, lesson, given)
+    words = changes.corrected(path.name, student, cells, lesson)
+    if is_untouched or [*map(versions.cell_key, student.cells)] == [*cells.values()]:
+        write_over(path, new)
+        return "updated", words
+    if student.metadata.get(GIVEN) == lesson.metadata[GIVEN]:
+        return "kept", ""
+    _back_up(path, old)
+    write_over(path, versions.as_bytes(merged(student, cells, lesson)))
+    return "merged", words
+
+
+def _given_cells(
+    name: str, student: NotebookNode, lesson: NotebookNode, given: list[str]
+) -> dict[str, str]:
+    if GIVEN in student.metadata:
+        return student.metadata[GIVEN]
+    from ecm_lite._stored.lessons import given_cells
+
+    was_given = fingerprint(versions.as_bytes(lesson)) in given
+    return given_cells(name, student, [lesson.metadata[GIVEN]] if was_given else [])
+
+
+def _back_up(path: Path, content: bytes) -> None:
+    folder = path.with_name(changes.BACKUPS)
+    folder.mkdir(exist_ok=True)
+    # Not named .ipynb, so that `pytest --nbval` does not run it.
+    write_over(folder / f"{path.name}.{date.today()}.{fingerprint(content)[:6]}.bak", content)
 
 
 def _write_beside(path: Path, content: bytes, untouched: list[str]) -> str:

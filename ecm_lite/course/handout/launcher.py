@@ -6,14 +6,14 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
-from ecm_lite.course.handout.changes import CHANGES
-from ecm_lite.course.handout.folder import SHIPPED_LESSONS, course_around, update
-from ecm_lite.course.handout.record import RECORD, DamagedRecord, Record
+from ecm_lite.course.handout.changes import BACKUPS, CHANGES
+from ecm_lite.course.handout.folder import course_around, update
+from ecm_lite.course.handout.record import RECORD, DamagedRecord, Record, lessons_in
 
-LESSONS = sorted(SHIPPED_LESSONS.glob("*.ipynb"))
 HEADINGS = {
     "updated": "Replaced these with newer versions, as you had not changed them:",
-    "beside": "You had changed these, so yours are kept, and the newer versions are beside them:",
+    "merged": f"Updated these, and kept your work in them. The old files are in {BACKUPS}/:",
+    "beside": "You had changed these, so yours are kept, with the newer versions beside them:",
     "kept": "Kept your work in these. Rename one to get a fresh copy:",
     "with solutions": "These already had their solutions, which remain. Use a new folder for none:",
     "news": "This page shows what changed:",
@@ -37,7 +37,7 @@ def hand_out(folder: Path, arguments: argparse.Namespace) -> str:
     elif record.source and not Path(record.source).is_dir():
         return f"Left {folder} as it is: its lessons came from {record.source}, which is not here."
     record.lessons = arguments.lessons or record.lessons
-    is_guessed = bool(record.given) and not had_record and not record.source
+    is_guessed = bool(lessons_in(folder)) and not had_record and not record.source
     done = update(folder, record)
     if arguments.solutions is None:  # worth saying only when it was asked for
         done.pop("with solutions", None)

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from ecm_lite.course.handout.versions import has_solutions
+from ecm_lite.datasets import SHIPPED
 
 RECORD = ".ecm-course.json"
-# The first release kept no record, so the fingerprints of its lessons are kept here.
-RELEASED: dict[str, list[str]] = json.loads(Path(__file__).with_name("released.json").read_text())
+LESSONS = sorted(SHIPPED.glob("notebooks/*.ipynb"))
 
 
 class DamagedRecord(ValueError):
@@ -52,14 +52,18 @@ class Record:
     @classmethod
     def from_lessons(cls, folder: Path) -> "Record":
         """Make a record that hands out solutions only if every lesson here already has them."""
-        present = [(folder / name).read_bytes() for name in RELEASED if (folder / name).is_file()]
-        given = {name: [*each] for name, each in RELEASED.items()} if present else {}
+        present = [path.read_bytes() for path in lessons_in(folder)]
         is_new = not any(folder.glob("*.ipynb"))
-        return cls(solutions=all(map(has_solutions, present)), given=given, keeps_answers=is_new)
+        return cls(solutions=all(map(has_solutions, present)), keeps_answers=is_new)
 
     def as_bytes(self) -> bytes:
         """Give the file's content."""
         return json.dumps(asdict(self), indent=1).encode()
+
+
+def lessons_in(folder: Path) -> list[Path]:
+    """List the files in a folder that have the name of one of our lessons."""
+    return [folder / each.name for each in LESSONS if (folder / each.name).is_file()]
 
 
 def may_have_unkept_answers(folder: Path) -> bool:

@@ -2,7 +2,6 @@
 
 import json
 import re
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -10,9 +9,9 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
-from ecm_lite.course.handout.launcher import LESSONS, main
-from ecm_lite.course.handout.record import RECORD, RELEASED
-from ecm_lite.course.handout.versions import has_solutions, prepared, typed
+from ecm_lite.course.handout.launcher import main
+from ecm_lite.course.handout.record import LESSONS, RECORD
+from ecm_lite.course.handout.versions import has_solutions, typed
 
 
 @pytest.fixture
@@ -31,6 +30,8 @@ def publish(folder, words):
     for name in ("01_a", "02_b", "03_c"):
         solution = new_markdown_cell("42", metadata={"tags": ["solution"]})
         cells = [new_markdown_cell(f"{words} [Next](03_c.ipynb)"), new_code_cell("..."), solution]
+        for place, cell in enumerate(cells):
+            cell.id = f"cell-{place}"
         nbformat.write(new_notebook(cells=cells), folder / f"{name}.ipynb")
 
 
@@ -46,7 +47,11 @@ def run_and_save(cells):
     cells.append(new_code_cell(""))
 
 
-def test_corrections_replace_untouched_lessons_and_stand_beside_the_others(start, tmp_path):
+def texts(path):
+    return [text.split(" [")[0] for _, text in typed(path.read_bytes())]
+
+
+def test_corrections_arrive_in_one_notebook_and_can_be_taken_back(start, tmp_path):
     source, course = tmp_path / "mine", tmp_path / "ecm-course"
     publish(source, "First")
     start("--from", source, "--without-solutions")
@@ -54,20 +59,17 @@ def test_corrections_replace_untouched_lessons_and_stand_beside_the_others(start
     answer = edit(course / "02_b.ipynb", lambda cells: cells[1].update(source="my answer"))
     (course / "03_c.ipynb").write_text("{ damaged")
     assert "(new)" not in start()
-
-    publish(source, "Second")
-    said = start()
-    assert re.search(r"Replaced.*\n  01_a.ipynb\n.*\n  02_b \(new\).ipynb\n  03_c \(new\)", said)
-    assert "Second" in (course / "01_a.ipynb").read_text()
-    assert "(new)" not in start()
-    second = edit(course / "02_b (new).ipynb", lambda cells: cells[1].update(source="again"))
-
-    publish(source, "Third")
-    assert "02_b (new) (2).ipynb" in start()
     assert (course / "02_b.ipynb").read_bytes() == answer
-    assert (course / "02_b (new).ipynb").read_bytes() == second
+
+    for words in ("Second", "First", "Third"):
+        publish(source, words)
+        assert re.search(r"Replaced.*\n  01_a.ipynb\nUpdated.*\n  02_b.ipynb\n", start())
+        assert texts(course / "01_a.ipynb") == texts(course / "03_c (new).ipynb") == [words, "..."]
+        assert texts(course / "02_b.ipynb") == [words, "my answer"]
+        assert "Updated" not in start()
+    assert answer in [path.read_bytes() for path in course.glob("backups/*")]
     assert (course / "03_c.ipynb").read_text() == "{ damaged"
-    assert not any(has_solutions(path.read_bytes()) for path in course.iterdir())
+    assert len(list(course.glob("*.ipynb"))) == 4
 
     source.rename(tmp_path / "gone")  # as when the folder is sent to students
     before = sorted(course.iterdir())
@@ -125,28 +127,8 @@ def test_a_wrong_choice_is_explained_and_writes_nothing(start, options, message,
     assert list(tmp_path.iterdir()) == []
 
 
-@pytest.mark.parametrize("solutions", [True, False])
-def test_a_folder_from_the_first_release(start, tmp_path, solutions):
-    for name in RELEASED:
-        command = ["git", "show", f"d8fbd9e:notebooks/{name}"]
-        shown = subprocess.run(command, cwd=Path(__file__).parent, capture_output=True)
-        if shown.returncode:
-            pytest.skip("this copy has no git history")
-        notebook = json.loads(shown.stdout)
-        tagged = [c for c in notebook["cells"] if "solution" in c["metadata"].get("tags", [])]
-        notebook["cells"] = [c for c in notebook["cells"] if solutions or c not in tagged]
-        (tmp_path / name).write_text(json.dumps(notebook))
-    answer = edit(tmp_path / LESSONS[3].name, lambda cells: cells[1].update(source="mine"))
-    assert f"Copied {len(LESSONS) - len(RELEASED)} lessons" in start()
-    assert (tmp_path / LESSONS[3].name).read_bytes() == answer
-    for lesson in LESSONS:
-        name = f"{lesson.stem} (new).ipynb" if lesson == LESSONS[3] else lesson.name
-        expected = prepared(lesson, ["glossary.md", *(each.name for each in LESSONS)], solutions)
-        assert (tmp_path / name).read_bytes() == expected
-
-
 def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
 
 
 @pytest.mark.parametrize(
@@ -165,7 +147,7 @@ def test_a_damaged_record_hands_out_nothing_until_it_is_mended(start, tmp_path, 
     assert contents(record.parent) == before
     assert "Copied 1 " in start("term", "--without-solutions", "--lessons", "02", "03")
     record.unlink()
-    assert re.search("Copied 16 .*There was no .ecm-course", start("term"), re.S)
+    assert re.search("Copied 17 .*There was no .ecm-course", start("term"), re.S)
     assert not any(map(has_solutions, contents(record.parent).values()))
 
 
@@ -186,17 +168,16 @@ def test_an_update_leaves_a_page_that_shows_what_changed(start, tmp_path):
     edit(tmp_path / "term/02_b.ipynb", lambda cells: cells[1].update(source="my ``` answer"))
     publish(tmp_path / "mine", "Second")
     assert page.name in start("term", "--lessons", "all")
-    _, replaced, beside, added = page.read_text().split("### ")
-    assert re.search(r"01_a.*replaced.*\n-First .*\n\+Second ", replaced, re.S)
-    assert re.search(r"02_b%20%28new%29.ipynb.*\n````+diff.*\n-my ``` answer\n", beside, re.S)
+    _, replaced, merged, added = page.read_text().split("### ")
+    for entry in (replaced, merged):
+        assert re.findall(r"(?m)^[-+]\w+", entry) == ["-First", "+Second"]
+    assert "answer" not in merged
     assert "This is new" in added
     assert "42" not in page.read_text()
     assert page.name not in start("term")
     publish(tmp_path / "mine", "Third")
     start("term")
     assert page.read_text().index("+Third") < page.read_text().index("+Second")
-    [newer] = tmp_path.glob("term/02_b (*")
-    assert "Third" in newer.read_text()
 
 
 def test_starts_at_the_same_time_make_no_duplicates(start, tmp_path):
@@ -209,7 +190,31 @@ def test_starts_at_the_same_time_make_no_duplicates(start, tmp_path):
     assert at_once() == ["01_a.ipynb", "02_b.ipynb", "03_c.ipynb"]
     edit(tmp_path / "term/02_b.ipynb", lambda cells: cells[1].update(source="mine"))
     publish(tmp_path / "mine", "Second")
-    assert at_once() == ["01_a.ipynb", "02_b (new).ipynb", "02_b.ipynb", "03_c.ipynb"]
+    assert at_once() == ["01_a.ipynb", "02_b.ipynb", "03_c.ipynb"]
+    assert texts(tmp_path / "term/02_b.ipynb") == ["Second", "mine", "42"]
+
+
+@pytest.mark.parametrize("stop_at", range(6))
+def test_a_stopped_merge_loses_nothing(start, tmp_path, monkeypatch, stop_at):
+    moves, move = [], Path.replace
+
+    def stopping(path, target):
+        moves.append(target)
+        if len(moves) > stop_at:
+            raise KeyboardInterrupt
+        return move(path, target)
+
+    publish(tmp_path / "mine", "First")
+    start("term", "--from", "mine")
+    edit(tmp_path / "term/02_b.ipynb", lambda cells: cells[0].update(source="First [I think]"))
+    publish(tmp_path / "mine", "Second")
+    with monkeypatch.context() as patch, pytest.raises(SystemExit, match="130"):
+        patch.setattr(Path, "replace", stopping)
+        start("term")
+    assert "I think" in (tmp_path / "term/02_b.ipynb").read_text()
+    start("term")
+    final = (tmp_path / "term/02_b.ipynb").read_text()
+    assert [final.count(each) for each in ("I think", "Second")] == [1, 1]
 
 
 @pytest.mark.parametrize("stop_at", range(2, 7))
@@ -252,7 +257,7 @@ def test_jupyterlab_opens_on_a_full_disk(start, tmp_path, monkeypatch, capsys, h
     if has_update:
         publish(tmp_path / "mine", "Second")
     opened = []
-    monkeypatch.setattr("tempfile.TemporaryDirectory", full)
+    monkeypatch.setattr(Path, "write_bytes", full)
     monkeypatch.setattr("ecm_lite.course.handout.launcher.version", lambda name: "8")
     monkeypatch.setattr("jupyterlab.labapp.main", opened.extend)
     main(["start", "term"])

@@ -9,7 +9,8 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
-from ecm_lite.course.handout.launcher import LESSONS, main
+from ecm_lite.course.handout.launcher import main
+from ecm_lite.course.handout.record import LESSONS
 from ecm_lite.course.handout.saving import WIDGET_VIEW, before_save
 
 ROOT = Path(__file__).parents[3]
