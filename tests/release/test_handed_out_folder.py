@@ -41,7 +41,7 @@ def first_release(folder):
         shown = subprocess.run(command, cwd=Path(__file__).parent, capture_output=True)
         if shown.stdout:
             notebook = nbformat.reads(shown.stdout.decode(), 4)
-            if re.match("0[2-6]", lesson.name):
+            if re.match("0[02-49]", lesson.name):
                 notebook.cells.append(nbformat.v4.new_markdown_cell(NOTE))
                 for stub, solution in pairwise(notebook.cells):
                     if stub.cell_type == "code" and (name := stub.metadata.get("exercise")):
@@ -107,7 +107,10 @@ def test_a_merged_lesson_runs_and_its_answers_are_checked(folder):
     for name in work_in(folder):
         notebook = nbformat.read(folder / name, 4)
         NotebookClient(notebook).execute(cwd=folder)
-        assert "Correct." in str(notebook.cells)
+        for cell in notebook.cells:
+            is_answer = cell.cell_type == "code" and "# your code here" not in cell.source
+            if is_answer and cell.metadata.get("exercise") in all_exercises():
+                assert "Correct." in str(cell.outputs)
 
 
 def test_its_answers_count_in_lesson_07(folder, monkeypatch, capsys):

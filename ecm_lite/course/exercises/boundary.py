@@ -12,12 +12,14 @@ from typing import Any
 
 import numpy as np
 
-MOST_SECONDS, MOST_ROUNDS = 4, 1_000_000  # for the loops of one call, on a small case
+MOST_ROUNDS = 1_000_000  # in one call. No right answer to our small cases comes near it
+MOST_SECONDS = 60  # only for a loop whose rounds are too slow to reach that count
 LIBRARIES = (sys.prefix, sys.base_prefix, "<frozen")
 
 
 def as_array(value: Any) -> Any:
-    """Turn a list or a pandas object into an array, and leave anything else as it is."""
+    """Turn a list, a set or a pandas object into an array, and leave anything else as it is."""
+    value = sorted(value) if isinstance(value, set) else value
     is_list = isinstance(value, list | tuple | range)
     if is_list or hasattr(value, "__array__"):
         with suppress(ValueError, TypeError):  # rows of unequal length, or not numbers
@@ -26,8 +28,18 @@ def as_array(value: Any) -> Any:
     return value
 
 
-def with_arrays(function: Callable, has_parts: bool = False) -> Callable:
-    """Let a function take and give arrays, whether its author prefers lists or pandas."""
+def with_arrays(function: Callable, kinds: str = "f") -> Callable:
+    """Let a function take and give arrays, and hide its prints.
+
+    `kinds` has a letter for each part of the answer. It is "i" for integers, such as labels.
+    """
+
+    def result(value: Any, kind: str) -> Any:
+        value = as_array(value)
+        is_float = isinstance(value, float | np.ndarray) and np.asarray(value).dtype == float
+        if kind == "i" and is_float and np.all(np.isfinite(value) & (value == np.round(value))):
+            return np.asarray(value).astype(int)[()]
+        return value
 
     def argument(value: Any) -> Any:
         is_cuts = isinstance(value, list) and all(isinstance(each, tuple) for each in value)
@@ -36,10 +48,11 @@ def with_arrays(function: Callable, has_parts: bool = False) -> Callable:
     @wraps(function)
     def called(*values: Any, **named: Any) -> Any:
         named = {name: argument(value) for name, value in named.items()}
-        answer = function(*map(argument, values), **named)
-        if has_parts and np.iterable(answer):
-            return tuple(as_array(part) for part in answer)
-        return as_array(answer)
+        with redirect_stdout(None):  # `print` then does nothing
+            answer = function(*map(argument, values), **named)
+        if len(kinds) > 1 and np.iterable(answer):
+            return tuple(map(result, answer, kinds + "f"))  # one more, so that an extra part shows
+        return result(answer, kinds[0])
 
     return called
 
@@ -79,8 +92,10 @@ def loop_limit() -> Iterator[None]:
             if event == "line" and frame.f_lineno <= last_line:
                 rounds += 1
                 deadline = deadline or time.monotonic() + MOST_SECONDS
-                if rounds > MOST_ROUNDS or time.monotonic() > deadline:
-                    raise EndlessLoop
+                if rounds > MOST_ROUNDS:
+                    raise EndlessLoop("went round a million times")
+                if time.monotonic() > deadline:
+                    raise EndlessLoop("ran for a minute")
             last_line = frame.f_lineno
             return on_line
 

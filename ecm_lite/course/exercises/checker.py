@@ -58,8 +58,8 @@ def feedback(exercise: Exercise, attempt: Function) -> str:
         answer = exercise.outcome(attempt, case)
         if isinstance(answer, Raised) and isinstance(answer.error, EndlessLoop):
             return (
-                f"Not yet. A loop{_inside(exercise, answer)} did not end, so we stopped it. Does "
-                f"each round bring it closer to its end?\n  With {_given(exercise, case)}"
+                f"Not yet. A loop{_inside(exercise, answer)} {answer.error}, so we stopped it. "
+                f"Does each round bring it closer to its end?\n  With {_given(exercise, case)}"
             )
         answers.append(answer)
     if all(answer is ... for answer in answers):

@@ -59,14 +59,8 @@ def unfit_for_later(answer: Any, expected: Any) -> str:
         zip(answer, expected, strict=True) if isinstance(expected, tuple) else [(answer, expected)]
     )
     for given, wanted in parts:
-        kind = np.asarray(given).dtype.kind
-        if kind not in "iuf":
+        if np.asarray(given).dtype.kind not in "iuf":
             return "they do not come back as numbers. Return an array or a list of numbers."
-        if np.asarray(wanted).dtype.kind == "i" and kind == "f":
-            return (
-                "they are floats, such as 2.0. Later steps use them to index and to count, so they "
-                "must be integers. Use .astype(int)."
-            )
         if not np.allclose(given, wanted, rtol=1e-9, atol=1e-9):
             return "they are rounded, and lesson 07 needs every digit. Round only to print."
     return ""

@@ -3,10 +3,11 @@
 import inspect
 import pkgutil
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import import_module
-from typing import Any, get_origin
+from typing import Any
 
 import numpy as np
 
@@ -83,14 +84,16 @@ class Exercise:
         """The name of the function to write."""
         return self.solution.__name__
 
-    @property
-    def has_parts(self) -> bool:
-        """Whether an answer is a tuple."""
-        return get_origin(self.solution.__annotations__.get("return")) is tuple
+    @cached_property
+    def kinds(self) -> str:
+        """NumPy's letter for the type of each part of an answer."""
+        answer = self.solution(*deepcopy(self.cases[-1]))
+        parts = answer if isinstance(answer, tuple) else [answer]
+        return "".join(np.asarray(part).dtype.kind for part in parts)
 
     def called(self, function: Function) -> Function:
         """Give a function as the course calls it, in the check and in later lessons."""
-        return with_arrays(function, self.has_parts)
+        return with_arrays(function, self.kinds)
 
     def outcome(self, function: Function, case: Case) -> Any:
         """Call a function on a copy of a case."""

@@ -8,14 +8,14 @@ from textwrap import indent
 from ecm_lite.course.exercises.boundary import as_array, with_arrays
 from ecm_lite.course.exercises.excerpts import IMPORTS, Statement, joined, statements_of
 from ecm_lite.course.exercises.exercise import PIECES, all_exercises
-from ecm_lite.course.exercises.pieces import latest_pass
+from ecm_lite.course.exercises.pieces import IN_USE, latest_pass
 from ecm_lite.tables.writing import write_new
 
 TEMPLATE = Path(__file__).with_name("my_ecm.py.txt")
 
 
 def write_my_ecm(path: str = "my_ecm.py") -> None:
-    """Write the last version of each piece that passed its check, or else ours, to one file.
+    """Write the pieces that this notebook uses to one file: yours, or else ours.
 
     Parameters
     ----------
@@ -27,7 +27,8 @@ def write_my_ecm(path: str = "my_ecm.py") -> None:
     >>> write_my_ecm()  # doctest: +SKIP
     Wrote my_ecm.py. 11 of its 11 pieces are yours.
     """
-    answers = {name: found[0] for name in PIECES if (found := latest_pass(name))}
+    latest = {name: found[0] for name in PIECES if (found := latest_pass(name))}
+    answers = {name: each for name, each in (latest | IN_USE).items() if each and name in PIECES}
     head, tail = TEMPLATE.read_text(encoding="utf-8").split("# The pieces go here.\n")
     taken = {name: each.text for each in statements_of(head + tail) for name in each.sets}
     taken |= dict.fromkeys([*PIECES, "as_array", "with_arrays", *dir(builtins)], "")
@@ -36,9 +37,9 @@ def write_my_ecm(path: str = "my_ecm.py") -> None:
         exercise, answer = all_exercises()[name], answers.get(name)
         source = answer.source if answer else exercise.source
         owner = f"yours, from {answer}" if answer else "the course's solution"
-        parts = ", has_parts=True" if exercise.has_parts else ""
         code = _fitted_in(name, statements_of(source), taken)
-        sections.append(f"# {name}: {owner}.\n{code}\n\n\n{name} = with_arrays({name}{parts})")
+        wrapping = f'{name} = with_arrays({name}, "{exercise.kinds}")'
+        sections.append(f"# {name}: {owner}.\n{code}\n\n\n{wrapping}")
     program = "\n\n\n".join(each.strip() for each in [*sections, tail]) + "\n"
 
     is_current = Path(path).is_file() and Path(path).read_bytes() == program.encode()

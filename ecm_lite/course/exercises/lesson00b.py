@@ -8,7 +8,7 @@ from ecm_lite.course.exercises.draws import distinct, numbers
 from ecm_lite.course.exercises.exercise import exercise
 
 # With these margins, no case needs an exactly whole number of rows, which rounding could tip.
-MARGINS = (0.13, 0.23, 0.37, 0.47)
+MARGINS = (0.83, 1.13, 1.37, 1.97)
 
 
 def _rows(errors: np.ndarray, margin: float, width: int = 2, ddof: int = 1) -> float:

@@ -21,6 +21,11 @@ def _label(errors: np.ndarray, thresholds: np.ndarray, side: str = "left") -> np
         (np.array([9.0, 1, 2]), (0.5, 0.5)),
         (np.array([1.00000001, 1.00000003, 1.00000002, 1.00000004]), (0.5, 0.8)),  # no rounding
     ],
+    conventions={
+        "That counts whole rows, as we did by hand. Use the thresholds of np.quantile.": (
+            lambda e, c: _label(e, np.quantile(e, c, method="inverted_cdf"))
+        ),
+    },
     mistakes={
         "An error equal to a threshold gets the better label.": (
             lambda e, c: _label(e, np.quantile(e, c), "right")
@@ -41,7 +46,10 @@ def _label(errors: np.ndarray, thresholds: np.ndarray, side: str = "left") -> np
     },
 )
 def label_by_rank(errors: np.ndarray, cutoffs: tuple[float, float]) -> np.ndarray:
-    """Return 0, 1 or 2 for each error. An error equal to a threshold gets the better label."""
+    """Return 0, 1 or 2 for each error. An error equal to a threshold gets the better label.
+
+    The thresholds are NumPy's quantiles of the errors, which can lie between two errors.
+    """
     lower, upper = np.quantile(errors, cutoffs)
     return (errors > lower).astype(int) + (errors > upper)
 

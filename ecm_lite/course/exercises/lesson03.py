@@ -9,7 +9,8 @@ from ecm_lite.course.exercises.exercise import exercise
 def _training_and_rows(r: Random, n: int) -> tuple[np.ndarray, np.ndarray]:
     X = numbers(r, (n, 1 + n % 3))
     X *= r.choice([1 / 64, 1, 1, 100])  # spreads far below 1, and far above
-    X[:, -1] = X[0, -1] if r.random() < 0.3 else X[:, -1]
+    is_constant = r.random(X.shape[1]) < 0.3
+    X[:, is_constant] = X[0, is_constant]
     return X, numbers(r, (count(r, 3), X.shape[1]))
 
 

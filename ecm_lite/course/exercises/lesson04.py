@@ -22,13 +22,13 @@ def _summing_to_one(values: np.ndarray) -> np.ndarray:
 
 @exercise(
     draw=lambda r, n: (sizes(r, n) * (r.random(n) < 0.9),),
-    edges=[(np.array([0.0, 2, 0]),), (np.array([1e-12, 3e-12, 1]),), (np.array([1.0, 3]),)],
+    edges=[(np.array([0.0, 2, 0]),), (np.array([1e-6, 3e-6, 1]),), (np.array([1.0, 3]),)],
     mistakes={
         "Right, until a distance is zero. Then you get nan, and you need the other rule.": (
             lambda d: _summing_to_one(1 / d)
         ),
         "The weights of very close neighbours are off, as if each distance were a little larger.": (
-            lambda d: _summing_to_one(1 / (d + 1e-12))
+            lambda d: _summing_to_one(1 / (d + 1e-9))
         ),
         "Several neighbours can be at distance zero. They share the weight equally.": (
             lambda d: 1.0 * (d == 0) if (d == 0).any() else _summing_to_one(1 / d)

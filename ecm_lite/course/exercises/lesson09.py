@@ -31,8 +31,8 @@ def miss_rate(errors: np.ndarray, levels: np.ndarray, threshold: float) -> float
 
 @exercise(
     draw=lambda r, n: (
-        r.integers(-1, 2, (n, 2 + n % 2)),
-        r.integers(-1, 2, (count(r, n), 2 + n % 2)),
+        r.choice([-1, 1, 1.25], (n, 2 + n % 2)),
+        r.choice([-1, 1, 1.25], (count(r, n), 2 + n % 2)),
     ),
     edges=[(np.array([[1, 2], [3, 4]]), np.array([[3, 4], [1, 4], [1, 9], [7, 7], [3, 4]]))],
     mistakes={

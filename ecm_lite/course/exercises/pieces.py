@@ -16,6 +16,9 @@ from ecm_lite.course.exercises.exercise import PIECES, Function, all_exercises
 from ecm_lite.course.handout.record import may_have_unkept_answers
 from ecm_lite.course.outdated import ADVICE
 
+# The answer behind each function that `yours_or_ours` gave in this kernel. None stands for ours.
+IN_USE: dict[str, Answer | None] = {}
+
 
 def keep_from_notebook(attempt: Function) -> str:
     """Keep the function that has just passed, with all that it uses. Return what went wrong."""
@@ -122,17 +125,25 @@ def _choose(wanted: str | Function) -> Function:
         raise ValueError(
             f"No exercise is called {name!r}. Use the name that the lesson gave it. {ADVICE}"
         )
-    if callable(wanted) and not _is_from_course(wanted) and all_exercises()[name].accepts(wanted):
-        owner, function = "yours, from this notebook", wanted
-    elif found := latest_pass(name):
-        owner, function = f"yours, from {found[0]}", found[1]
-    elif tried := next(_candidates(name), None):
-        owner = f"ours stands in, as yours in {tried.where} fails its check when run alone"
-        function = _ours(name)
+    exercise, reply = all_exercises()[name], ""
+    typed = wanted if callable(wanted) and not _is_from_course(wanted) else None
+    if typed and exercise.accepts(typed):
+        reply = keep_from_notebook(typed)
+        owner, function, answer = "yours, from this notebook", typed, kept(name)
     else:
-        owner, function = "ours stands in, as yours is not solved yet", _ours(name)
-    print(f"{name}: {owner}.")
+        if typed and exercise.outcome(typed, exercise.cases[0]) is not ...:
+            reply = f"The {name} in this notebook is not used, as it fails `check({name})`."
+        answer, function = latest_pass(name) or (None, _ours(name))
+        owner = f"yours, from {answer}" if answer else _why_ours(name)
+    IN_USE[name] = answer
+    print(f"{name}: {owner}. {reply}".strip())
     return _in_use(name, function)
+
+
+def _why_ours(name: str) -> str:
+    if tried := next(_candidates(name), None):
+        return f"ours stands in, as yours in {tried.where} fails its check when run alone"
+    return "ours stands in, as yours is not solved yet"
 
 
 def _in_use(name: str, function: Function) -> Function:

@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
+from ecm_lite.course.machinery import last_pictures
 from ecm_lite.course.machinery.controls import nearest_step
 from ecm_lite.course.machinery.drawing import to_png
 from ecm_lite.course.machinery.outputs import STOPPED, Picture, as_html, as_notes, with_picture
@@ -136,6 +137,7 @@ class Explorer(widgets.VBox):
         try:
             png, self.text = self._frame_at(setting)
             self.image.show_png(png, self.alt)
+            last_pictures.leave(self.model_id, png, self.alt, self.text)
         except Exception as error:
             self.text = f"This setting failed, so the picture is out of date. {error}"
             raise

@@ -71,8 +71,13 @@ def with_picture(
     bundle: dict[str, Any], name: str, picture: Picture, text: str = ""
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """Add a widget's picture and its text to its output, for readers who have no kernel."""
-    bundle = bundle | {"text/plain": name, "image/png": _captioned(picture.png, text)}
-    return bundle, {"image/png": {"alt": " ".join([picture.alt, *text.split()])}}
+    png, metadata = stored_copy(picture.png, picture.alt, text)
+    return bundle | {"text/plain": name, "image/png": png}, metadata
+
+
+def stored_copy(png: bytes, alt: str, text: str) -> tuple[bytes, dict[str, Any]]:
+    """Give the picture and the metadata that a saved notebook holds for a widget."""
+    return _captioned(png, text), {"image/png": {"alt": " ".join([alt, *text.split()])}}
 
 
 def _captioned(png: bytes, text: str) -> bytes:

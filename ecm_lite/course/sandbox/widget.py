@@ -18,7 +18,7 @@ from ecm_lite.course.machinery import controls
 from ecm_lite.course.machinery.explorer import Explorer
 from ecm_lite.course.machinery.outputs import as_html
 from ecm_lite.course.machinery.pointer import Action, Pointer
-from ecm_lite.course.sandbox import editing, picture
+from ecm_lite.course.sandbox import editing, keeping, picture
 from ecm_lite.course.sandbox.challenges import SOLVED
 from ecm_lite.course.sandbox.curves import CURVES, measure
 from ecm_lite.course.toys import small_forest
@@ -55,6 +55,9 @@ class Sandbox(Explorer):
         The query's first load.
     challenge : function, optional
         One of lesson 09's challenges, which is checked after every change.
+    name : str, optional
+        In a course folder, the rows and the settings are kept under this name. They come back when
+        the cell runs again, and Undo then returns to `data`.
 
     Examples
     --------
@@ -72,6 +75,7 @@ class Sandbox(Explorer):
         regressor: str = "Forest",
         query: float = 5,
         challenge: Callable[[picture.Scene], str] | None = None,
+        name: str | None = None,
     ) -> None:
         for choice, options in [(curve, CURVES), (regressor, REGRESSORS)]:
             if choice not in list(options):
@@ -84,6 +88,12 @@ class Sandbox(Explorer):
             "query": controls.slider("Query (tonnes)", query, -3, 13, 0.1),
         }
         self._history = [_checked(measure(curve) if data is None else data)]
+        self._file = keeping.file_for(name)
+        if self._file and self._file.exists():
+            rows, values = keeping.kept(self._file)
+            self._history.append(rows)
+            for key, value in values.items():
+                settings[key].value = value
         self._undone: list[editing.Rows] = []
         self._challenge, self._seeds = challenge, count(1)
         # Moving the query or the cut-offs fits nothing, and moving k fits only the assessor.
@@ -104,6 +114,12 @@ class Sandbox(Explorer):
         regressor, k, cutoffs = (self.controls[n].value for n in ("regressor", "k", "cutoffs"))
         trained = self._trained(self._history[-1], regressor, k)
         return trained.retune(cutoffs=controls.as_shares(cutoffs))
+
+    def _update(self, change: Any = None) -> None:
+        if self._file and self.text:  # there is no text before the first picture
+            values = {key: control.value for key, control in self.controls.items()}
+            keeping.keep(self._file, self._history[-1], values)
+        super()._update(change)
 
     def _new_pointer(self) -> Pointer:
         return Pointer(list(self._clicks), self._act, TOOLS, BUTTONS)

@@ -105,8 +105,6 @@ def test_the_smallest_failing_case_is_shown_and_the_cases_cannot_be_spoilt(capsy
         ("rehearse", "np.vstack(tables)", "np.vstack(tables).reshape(-1, 2)", "Not yet."),
         ("m2_m3", "m2, m3\n", "m2, round(m3, 4)\n", "they are rounded"),
         ("scale_like", "1, spread)", "1, spread).astype('float32')", "they are rounded"),
-        ("nearest", "return rows,", "return 1.0 * rows,", "must be integers"),
-        ("label_by_rank", "astype(int)", "astype(float)", "must be integers"),
     ],
 )
 def test_an_answer_that_would_do_harm_later_does_not_pass(name, old, new, reply):
@@ -130,8 +128,48 @@ def test_an_endless_loop_is_stopped(body, monkeypatch, capsys):
     monkeypatch.setattr("ecm_lite.course.exercises.boundary.MOST_SECONDS", 0.2)
     run_as_student(f"def share_warned(levels):\n    {body}\ncheck(share_warned)")
     said = capsys.readouterr().out
-    assert said.startswith("Not yet. A loop did not end")
+    assert said.startswith("Not yet. A loop ran for a minute, so we stopped it")
     assert len(said) < 300
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("nearest", "return rows,", "return 1.0 * rows,"),
+        ("label_by_rank", "astype(int)", "astype(float)"),
+        ("projection_cut", "return base, validation", "return set(base), set(validation)"),
+        ("neighbour_weights", "distances == 0", "np.isclose(distances, 0)"),
+        (
+            "rows_needed",
+            "return int(",
+            "n = 1\n    while 2 * errors.std(ddof=1) / n**0.5 > margin: n += 1\n    return n or (",
+        ),
+    ],
+)
+def test_an_answer_that_does_what_the_task_states_passes(name, old, new):
+    exercise = EXERCISES[name]
+    assert old in exercise.source
+    attempt = run_as_student(exercise.source.replace(old, new))[name]
+    assert feedback(exercise, attempt) == "Correct."
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        """def scale_like(X, rows):
+    scaled = rows - X.mean(axis=0)
+    for j, spread in enumerate(X.std(axis=0)):
+        if spread == 0:
+            break
+        scaled[:, j] /= spread
+    return scaled""",
+        """def count_twins(train, test):
+    return sum((train.astype(int) == row).all(axis=1).any() for row in test.astype(int))""",
+    ],
+)
+def test_a_slip_that_needs_a_special_value_in_another_place_is_refused(source):
+    name = source[4 : source.index("(")]
+    assert not EXERCISES[name].accepts(run_as_student(source)[name])
 
 
 def test_two_slips_with_the_same_answers_get_a_hint_that_is_true_of_both():
