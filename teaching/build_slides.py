@@ -1,8 +1,10 @@
 """Build the decks into reveal.js slides that open with no network and need no kernel."""
 
 import argparse
+import re
 import shutil
 from collections.abc import Iterator
+from functools import partial
 from html import escape
 from importlib.util import find_spec
 from pathlib import Path
@@ -32,14 +34,17 @@ PAGE = """<!doctype html>
 SLIDES = """<div class="reveal"><div class="slides">
 {sections}
 </div></div>
+<a class="way-back" href="index.html">All slides</a>
 <script src="reveal/reveal.js"></script>
 <script src="reveal/notes.js"></script>
 <script src="reveal/player.js"></script>
 <script src="reveal/slides.js"></script>"""
-INDEX = """<main><h1>Lecture slides</h1><ul>{links}</ul>
-<p>Space or Page Down moves on, F fills the screen, and S opens the speaker notes.
-An explorer's controls offer settings computed in advance. The deck's notebook has them all.
-</p></main>"""
+INDEX = """<main><h1>Lecture slides</h1><ol>{links}</ol>
+<p>The arrows, Space or Page Down move on, and F fills the screen.{keys}
+An explorer's controls offer settings computed in advance.</p>{more}</main>"""
+NOTES_KEY = " S opens the speaker notes."
+ON_THE_SITE = """<p><a href="../slides.zip" download>Download all the slides</a>, to use them
+offline. <a href="../docs/index.html">Back to the course</a></p>"""
 
 
 def from_markdown(text: str) -> str:
@@ -69,13 +74,19 @@ def blocks(cell: NotebookNode, attributes: str) -> Iterator[str]:
             yield f"<div{attributes}><pre>{escape(text.rstrip())}</pre></div>"
 
 
-def sections(notebook: NotebookNode) -> str:
+def title_of(notebook: NotebookNode) -> str:
+    """Give a deck's first heading."""
+    text = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+    return next(iter(re.findall(r"(?m)^# (.*)", text)), "")
+
+
+def sections(notebook: NotebookNode, has_notes: bool) -> str:
     """Group the cells into slides. A cell with no slide type appears with the one before."""
     slides: list[list[str]] = []
     attributes = ""
     for index, cell in enumerate(notebook.cells):
         kind = cell.metadata.get("slideshow", {}).get("slide_type")
-        if kind == "skip":
+        if kind == "skip" or (kind == "notes" and not has_notes):
             continue
         if kind in ("slide", "subslide") or not slides:
             slides.append([])
@@ -89,8 +100,11 @@ def sections(notebook: NotebookNode) -> str:
     return "\n".join(f"<section>{''.join(slide)}</section>" for slide in slides)
 
 
-def build(decks: list[Path], output: Path) -> None:
-    """Write a page for each deck, and an index of every deck built in `output` so far."""
+def build(decks: list[Path], output: Path, for_site: bool = False) -> None:
+    """Write a page for each deck, an index of every deck built in `output` so far, and their zip.
+
+    The site's decks have no speaker notes, because those give the answers.
+    """
     package = find_spec("sphinx_revealjs")
     if package is None or package.origin is None:
         raise SystemExit("reveal.js is missing. Run this with: uv run --group slides")
@@ -103,16 +117,20 @@ def build(decks: list[Path], output: Path) -> None:
         page = PAGE.format(title=escape(title), body=body)
         (output / f"{name}.html").write_text(page, encoding="utf-8")
 
-    def title(path: Path) -> str:
-        return path.stem.replace("_", " ")
-
     for deck, run in run_all(decks).items():
         notebook = nbformat.read(deck, as_version=4)
         put_players(notebook, run.recordings, Gallery(output / "frames", "frames"))
-        write(deck.stem, title(deck), SLIDES.format(sections=sections(notebook)))
-    pages = sorted(page for page in output.glob("*.html") if page.stem != "index")
-    links = [f'<li><a href="{escape(page.name)}">{escape(title(page))}</a></li>' for page in pages]
-    write("index", "Lecture slides", INDEX.format(links="".join(links)))
+        body = SLIDES.format(sections=sections(notebook, has_notes=not for_site))
+        write(deck.stem, title_of(notebook) or deck.stem, body)
+    links = ""
+    for page in sorted(set(output.glob("*.html")) - {output / "index.html"}):
+        [title] = re.findall("<title>(.*)</title>", page.read_text(encoding="utf-8"))
+        links += f'<li><a href="{escape(page.name)}">{title}</a></li>'
+    index = partial(INDEX.format, links=links, keys="" if for_site else NOTES_KEY)
+    write("index", "Lecture slides", index(more=""))
+    shutil.make_archive(str(output), "zip", output.parent, output.name)
+    if for_site:
+        write("index", "Lecture slides", index(more=ON_THE_SITE))
 
 
 if __name__ == "__main__":

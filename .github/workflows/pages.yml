@@ -16,9 +16,9 @@ jobs:
         with:
           python-version: "3.11"
       - run: pip install uv
-      - run: uv run --locked --group site sphinx-build -W -c docs -d build/doctrees . build/site
+      - run: uv run --locked --group site sphinx-build -W -c docs -d build/doctrees -D solutions=${{ vars.ECM_SOLUTIONS || 1 }} . build/site
         env:
-          ECM_REPOSITORY: ${{ github.server_url }}/${{ github.repository }}
+          ECM_REPOSITORY: ${{ vars.ECM_REPOSITORY }}
       - uses: actions/upload-pages-artifact@v3
         with:
           path: build/site

@@ -8,10 +8,12 @@ from functools import cache
 import nbformat
 from nbformat import NotebookNode
 from playback.markup import PLAYER, Gallery, publish, put_players
-from playback.recording import Picture, picture_of
-from playback.running import Run, run_all
+from playback.recording import Picture, Recording, picture_of
+from playback.running import SOLUTION, Run, run_all
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
+
+from ecm_lite.course.handout.versions import is_solution
 
 
 @cache
@@ -23,7 +25,19 @@ def runs(app: Sphinx) -> dict[str, Run]:
         if path.name.startswith(tuple(app.config.recorded))
     ]
     found = run_all(lessons, for_phones=True)
+    if not app.config.solutions:
+        for run in found.values():
+            for recording in run.recordings.values():
+                drop_solution(recording)
     return {f"notebooks/{path.stem}": run for path, run in found.items()}
+
+
+def drop_solution(recording: Recording) -> None:
+    """Take a challenge's solution, which comes last, off its menu."""
+    menu = recording.dials[0]
+    if menu.names[-1] == SOLUTION:
+        menu.names = menu.names[:-1]
+        del recording.frames[(len(menu.names),)]
 
 
 def gallery_of(app: Sphinx) -> Gallery:
@@ -49,7 +63,7 @@ def put_stills(cell: NotebookNode, narrow: list[Picture], gallery: Gallery) -> N
 
 
 def embed_attachments(cell: NotebookNode) -> None:
-    """Write a text cell's attached pictures into its text, because Sphinx cannot read them."""
+    """Write a text cell's attached pictures into its text, for Sphinx and for Colab."""
     for name, data in cell.pop("attachments", {}).items():
         address = f"data:image/png;base64,{data['image/png']}"
         cell.source = cell.source.replace(f"(attachment:{name})", f"({address})")
@@ -60,13 +74,19 @@ def replace_pictures(app: Sphinx, name: str, source: list[str]) -> None:
     if app.env.doc2path(name).suffix != ".ipynb":
         return
     notebook = nbformat.reads(source[0], as_version=4)
+
+    def is_left_out(cell: NotebookNode) -> bool:
+        return is_solution(cell) and not app.config.solutions
+
     if run := runs(app).get(name):
         put_players(notebook, run.recordings, gallery_of(app))
         for number, narrow in run.narrow.items():
-            put_stills(notebook.cells[number], narrow, gallery_of(app))
+            if not is_left_out(notebook.cells[number]):
+                put_stills(notebook.cells[number], narrow, gallery_of(app))
     else:
         for cell in notebook.cells:
             embed_attachments(cell)
+    notebook.cells = [cell for cell in notebook.cells if not is_left_out(cell)]
     source[0] = nbformat.writes(notebook)
 
 

@@ -42,11 +42,6 @@ def _size(picture: Picture) -> str:
     return 'width="{}" height="{}"'.format(*picture.size)
 
 
-def _places(dial: Dial) -> list[float]:
-    """Say where each value sits. Most sliders count positions, as values may be far apart."""
-    return dial.values if dial.scale else list(range(len(dial.values)))
-
-
 def _control(dial: Dial) -> str:
     label, now = escape(dial.label), escape(dial.names[dial.start])
     if dial.is_menu:
@@ -55,10 +50,10 @@ def _control(dial: Dial) -> str:
             for i, name in enumerate(dial.names)
         )
         return f'<label><span>{label}</span><select aria-label="{label}">{options}</select></label>'
-    low, high = dial.scale or (0, len(dial.names) - 1)
+    # A slider counts positions, so that every part of its track has a frame.
     return (
-        f'<label><span>{label}</span><input type="range" aria-label="{label}" min="{low}" '
-        f'max="{high}" value="{_places(dial)[dial.start]}" aria-valuetext="{now}">'
+        f'<label><span>{label}</span><input type="range" aria-label="{label}" min="0" '
+        f'max="{len(dial.names) - 1}" value="{dial.start}" aria-valuetext="{now}">'
         f'<b aria-hidden="true">{now}</b></label>'
     )
 
@@ -74,10 +69,7 @@ def _form(dials: list[Dial]) -> str:
 
 def publish(recording: Recording, gallery: Gallery) -> str:
     """Write a recording's pictures, and give the HTML of its player."""
-    dials = [
-        {"names": dial.names, "places": _places(dial), "start": dial.start, "scale": dial.scale}
-        for dial in recording.dials
-    ]
+    dials = [{"names": dial.names, "start": dial.start} for dial in recording.dials]
     frames = [
         [setting, gallery.add(frame.wide), frame.narrow and gallery.add(frame.narrow), frame.text]
         for setting, frame in recording.frames.items()

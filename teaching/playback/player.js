@@ -13,7 +13,7 @@ function play(explorer) {
   const forPhones = explorer.querySelector("source");
   const status = explorer.querySelector("[role=status]");
   const loads = new Map();
-  let current, dragging = false;
+  let current;
 
   const isMenu = (i) => controls[i].tagName === "SELECT";
   const gaps = (frame, setting) => frame.setting.map((at, i) => Math.abs(at - setting[i]));
@@ -36,14 +36,6 @@ function play(explorer) {
     frames.filter((frame) => gaps(frame, current.setting).filter(Boolean).length <= 1).forEach(load);
   }
 
-  // A drag goes to the nearest recorded value. A key must get past the one that it started from.
-  function position(i) {
-    const { places } = dials[i], value = Number(controls[i].value), from = places[current.setting[i]];
-    const onward = places.filter((place) => (place - from) * (value - from) > 0);
-    const offered = dragging || !onward.length ? places : onward;
-    return places.indexOf(least(offered, (place) => Math.abs(place - value)));
-  }
-
   // Menus decide how far the sliders go, and a slider that meets another pushes it along.
   function settle(setting, moved) {
     const offered = frames.filter((frame) => gaps(frame, setting).every((gap, i) => !gap || !isMenu(i)));
@@ -51,11 +43,11 @@ function play(explorer) {
     current = least(offered, cost);
     current.setting.forEach((at, i) => {
       if (!isMenu(i)) {
-        if (!dials[i].scale) controls[i].max = Math.max(...offered.map((frame) => frame.setting[i]));
+        controls[i].max = Math.max(...offered.map((frame) => frame.setting[i]));
         controls[i].setAttribute("aria-valuetext", dials[i].names[at]);
         controls[i].nextElementSibling.textContent = dials[i].names[at];
       }
-      controls[i].value = dials[i].places[at];
+      controls[i].value = at;
     });
   }
 
@@ -74,16 +66,13 @@ function play(explorer) {
   }
 
   controls.forEach((control, i) => control.addEventListener("input", () => {
-    show(current.setting.map((at, j) => (j === i ? position(i) : at)), i);
+    show(current.setting.map((at, j) => (j === i ? Number(control.value) : at)), i);
     explorer.dispatchEvent(new CustomEvent("moved", { detail: current.setting }));
   }));
   explorer.addEventListener("follow", (event) => show(event.detail));
-  explorer.addEventListener("pointerdown", () => { dragging = true; });
-  explorer.addEventListener("touchend", () => { dragging = false; });
   explorer.addEventListener("pointerenter", loadAhead);
   explorer.addEventListener("focusin", loadAhead);
   explorer.addEventListener("keydown", (event) => {
-    dragging = false;
     // Slides and sites have uses of their own for the arrow keys.
     if (CONTROL_KEYS.test(event.key)) event.stopPropagation();
   });

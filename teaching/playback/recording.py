@@ -30,7 +30,6 @@ class Dial:
     values: list[Any]
     names: list[str]
     start: int
-    scale: tuple[float, float] | None = None  # the ends that two handles share
 
 
 @dataclass
@@ -78,16 +77,13 @@ def dials_of(name: str, control: widgets.Widget, chosen: list[Any] | None) -> li
         values = [options[each] for each in names]
         return [Dial(name, label, True, values, names, names.index(control.label))]
 
-    has_two_handles = isinstance(control.value, tuple)
-    scale = (control.min, control.max) if has_two_handles else None
-
     def handle(label: str, start: float, chosen: list[float] | None) -> Dial:
         steps = np.arange(control.min, control.max + control.step / 2, control.step).round(9)
         values = sorted({start, *(chosen or steps.tolist())})
         names = [f"{value:g}" for value in values]
-        return Dial(name, label, False, values, names, values.index(start), scale)
+        return Dial(name, label, False, values, names, values.index(start))
 
-    if has_two_handles:
+    if isinstance(control.value, tuple):
         return list(map(handle, HANDLES, control.value, chosen or [None, None]))
     return [handle(label, control.value, chosen)]
 

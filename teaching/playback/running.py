@@ -27,6 +27,7 @@ from playback.recording import Picture, Recording, picture_of, record, record_dr
 
 ROOT = Path(__file__).resolve().parents[2]
 LIBRARIES = ("matplotlib", "numpy", "pandas", "pillow", "scikit-learn", "scipy")
+SOLUTION = "One solution"  # its name on a sandbox's menu
 
 
 @dataclass
@@ -63,7 +64,7 @@ def _steps(path: Path, for_phones: bool) -> list[Step]:
         if "drawings" in cell.metadata:
             step.drawings = {"The start": cell.source, **dict(cell.metadata["drawings"])}
             if "solution" in cells[number + 1].metadata.get("tags", []):
-                step.drawings["One solution"] = _code_in(cells[number + 1])
+                step.drawings[SOLUTION] = _code_in(cells[number + 1])
         steps.append(step)
     if for_phones:
         return steps + last_steps

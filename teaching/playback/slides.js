@@ -39,6 +39,7 @@ window.addEventListener("message", ({ source, data }) => {
 window.addEventListener("load", () => projector && send(projector, {}));
 
 Reveal.initialize({
-  width: 1280, height: 720, margin: 0.06, center: false, display: "flex", controls: false,
+  width: 1280, height: 720, margin: 0.06, center: false, display: "flex", controls: true,
+  controlsTutorial: false,
   hash: true, slideNumber: true, transition: "none", plugins: [RevealNotes],
 });

@@ -239,6 +239,8 @@ def test_the_front_page_opens_on_the_sliders(visit, device):
     page.wait_for_url(f"**/{FRONT}")
     box = page.locator(".explorer").bounding_box()
     assert box["y"] + box["height"] < device["viewport"]["height"]
+    assert page.locator("article").get_by_role("link", name="lesson 00").bounding_box()["y"] < 300
+    assert "Jupyter course" in page.locator("article p").first.inner_text()
 
 
 def test_on_a_phone_a_touch_moves_a_slider_and_opens_the_menu(visit):
@@ -298,20 +300,20 @@ def test_a_page_says_nothing_that_is_true_only_in_a_notebook(site, both_sites, l
     notebook_only = (
         r"(Ctrl|Shift)\+Enter|Restart Kernel|Save this notebook|set-up works|[Nn]ot solved yet"
         r"|You have solved|Bring more rows|click or drag|[Pp]ress (Undo|Load)"
+        r"|sliders call|Each move calls|up to 20 seconds"
     )
     assert re.findall(notebook_only, article.text + frames) == []
 
 
-def test_a_drag_puts_a_cutoff_on_the_nearest_recorded_value_of_the_shared_scale(visit):
+def test_each_part_of_a_sliders_track_has_a_frame(visit):
     page = visit(FRONT)
-    first, second = (page.get_by_label(f"{n} up to (%)") for n in ("Trusted", "Cautioned"))
-    box, below = first.bounding_box(), second.bounding_box()
-    assert (box["x"], box["width"]) == (below["x"], below["width"])
+    first = page.get_by_label("Trusted up to (%)")
+    box = first.bounding_box()
     page.mouse.move(box["x"] + 0.6 * box["width"], box["y"] + box["height"] / 2)
     page.mouse.down()
-    for share, value in [(0.63, "80"), (0.5, "75"), (0.35, "70"), (0.05, "70")]:
+    for share, value in [(0.95, "90"), (0.65, "80"), (0.35, "75"), (0.05, "70")]:
         page.mouse.move(box["x"] + share * box["width"], box["y"] + box["height"] / 2, steps=4)
-        assert first.input_value() == value
+        assert first.get_attribute("aria-valuetext") == value
     page.mouse.up()
 
 
@@ -322,6 +324,39 @@ def test_the_front_page_has_a_key_and_leads_to_the_decks_and_the_repository(visi
     page.get_by_role("link", name="eight lecture decks").click()
     page.get_by_role("link", name="when to trust").click()
     page.wait_for_function("window.Reveal?.isReady()")
+    page.locator(".navigate-right").click()
+    page.wait_for_function("Reveal.getIndices().h === 1")
+    assert page.locator("aside.notes").count() == 0
+    page.get_by_role("link", name="All slides").click()
+    page.get_by_role("link", name="Back to the course").click()
+    page.wait_for_url(f"**/{FRONT}")
+
+
+def test_the_decks_zip_works_offline(chromium, site, tmp_path):
+    ZipFile(site / "slides.zip").extractall(tmp_path)
+    with chromium.new_context(offline=True) as context:
+        page = context.new_page()
+        page.goto((tmp_path / "slides/index.html").as_uri())
+        page.get_by_role("link").first.click()
+        page.wait_for_function("window.Reveal?.isReady()")
+        assert shown(page.locator(".explorer").first)
+
+
+@pytest.mark.parametrize("has_solutions", [True, False])
+def test_one_switch_leaves_out_every_solution(build, has_solutions):
+    options = [] if has_solutions else ["-Dsolutions=0"]
+    site, status = build(f"-Drecorded={','.join(SAMPLE)}", *options)
+    assert status == 0
+    [wheel] = site.glob("package/*.whl")
+    with ZipFile(wheel) as package:
+        lessons = [package.read(name) for name in package.namelist() if name.endswith(".ipynb")]
+    pages, downloads = (
+        [path.read_bytes() for path in site.glob(f"notebooks/[0-9]*.{kind}")]
+        for kind in ("html", "ipynb")
+    )
+    mark = re.compile(rb"<summary>(Worked s|S)olution|One solution")
+    for files in (lessons, pages, downloads):
+        assert [bool(mark.search(each)) for each in files] == [has_solutions] * len(LESSONS)
 
 
 @pytest.mark.long
@@ -340,7 +375,10 @@ def test_a_page_offers_its_notebook(site, lesson):
     page = site / "notebooks" / f"{lesson.stem}.html"
     link = BeautifulSoup(page.read_text(encoding="utf-8"), "html.parser").select_one("a[download]")
     offered, stored = (nbformat.read(path, 4) for path in (page.with_name(link["href"]), lesson))
+    assert offered.cells.pop().source.startswith("# Glossary")
     for ours, theirs in zip(stored.cells, offered.cells, strict=True):
+        assert "(attachment:" not in theirs.source
+        assert theirs.source.count("(data:image/png") == len(ours.get("attachments", {}))
         assert ours.cell_type == "markdown" or ours == theirs
 
 

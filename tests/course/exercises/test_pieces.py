@@ -14,6 +14,7 @@ from traitlets.config import Config
 
 from ecm_lite.course import show_progress, write_my_ecm, yours_or_ours
 from ecm_lite.course.exercises.exercise import PIECES, all_exercises
+from ecm_lite.course.exercises.pieces import IN_USE
 
 EXERCISES = all_exercises()
 IMPORTS = "import numpy as np\nfrom collections.abc import Callable\nfrom ecm_lite.course import *"
@@ -32,6 +33,7 @@ def lesson(tmp_path, monkeypatch, capsys):
 
     def lesson(name, *cells):
         monkeypatch.setenv("JPY_SESSION_NAME", name)
+        IN_USE.clear()
         shell = InteractiveShell(config=Config(HistoryManager={"enabled": False}))
         monkeypatch.setattr("ecm_lite.course.exercises.pieces.get_ipython", lambda: shell)
         for cell in (IMPORTS, *cells):
@@ -200,3 +202,19 @@ def test_the_file_works_on_a_careless_table_with_careless_pieces(lesson):
     assess = runpy.run_path("my_ecm.py")["assess"]
     predictions, _ = assess(LinearRegression(), X, X[["a"]], X[["b", "a"]])
     assert predictions == pytest.approx(X["a"])
+
+
+def test_the_file_holds_what_lesson_07_ran_and_prints_nothing(lesson, tmp_path, capsys):
+    def version(name):
+        return WEIGHTS.replace("inverse(d)", f"1 / d; print('{name}')")
+
+    lesson("04.ipynb", version("older") + CHECK)
+    take = "neighbour_weights = yours_or_ours(neighbour_weights)"
+    lesson("07.ipynb", version("pasted") + take, version("later") + CHECK, "write_my_ecm()")
+    program, names = (tmp_path / "my_ecm.py").read_text(), {}
+    assert [each in program for each in ("'older'", "'pasted'", "'later'")] == [False, True, False]
+    exec(program, names)
+    assert names["neighbour_weights"]([1, 3]).tolist() == [0.75, 0.25]
+    assert capsys.readouterr().out == ""
+    said = lesson("07.ipynb", "def neighbour_weights(d): return d\n" + take)
+    assert "in this notebook is not used, as it fails `check(neighbour_weights)`" in said

@@ -1,14 +1,19 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
+import tomllib
+from base64 import b64decode
 from pathlib import Path
 
 import nbformat
+import numpy as np
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
+from ecm_lite.course import lesson02
 from ecm_lite.course.handout.launcher import main
 from ecm_lite.course.handout.record import LESSONS
 from ecm_lite.course.handout.saving import WIDGET_VIEW, before_save
@@ -119,3 +124,33 @@ def test_an_installed_copy_works_outside_the_checkout(route, tmp_path):
     assert (home / "glossary.md").exists()
     assert not list((tmp_path / "env").rglob("ecm_lite/**/teaching"))
     run(shutil.which("pytest", path=scripts), "--nbval")
+
+
+def test_a_saved_explorer_shows_its_last_setting(tmp_path, monkeypatch):
+    monkeypatch.setenv("JUPYTER_RUNTIME_DIR", str(tmp_path))
+    monkeypatch.setenv("JPY_SESSION_NAME", "02.ipynb")
+    explorer = lesson02.explore_cutoffs(np.arange(100.0), "dB")
+    output = dict(zip(("data", "metadata"), explorer._repr_mimebundle_(), strict=True))
+    explorer.move_to(cutoffs=(60, 70))
+    cells = [{"source": "from ecm_lite.course import lesson02", "outputs": [output]}]
+    before_save({"type": "notebook", "content": {"cells": cells}})
+    data, metadata = explorer._repr_mimebundle_()
+    assert (b64decode(output["data"]["image/png"]), output["metadata"]) == (
+        data["image/png"],
+        metadata,
+    )
+    assert "60 Trusted" in metadata["image/png"]["alt"]
+
+
+@pytest.mark.install
+@pytest.mark.parametrize("python", ["3.11", "3.13"])
+@pytest.mark.parametrize(
+    "platform", ["x86_64-pc-windows-msvc", "x86_64-apple-darwin", "aarch64-apple-darwin", "linux"]
+)
+def test_the_students_command_needs_no_compiler(platform, python):
+    [option] = set(re.findall(r"pip install (--\S+)", (ROOT / "docs/students.md").read_text()))
+    needs = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    command = ["uv", "pip", "compile", "-", option, f"--python-platform={platform}"]
+    command += [f"--python-version={python}"]
+    found = subprocess.run(command, input="\n".join(needs), capture_output=True, text=True)
+    assert "jupyterlab==" in found.stdout, found.stderr

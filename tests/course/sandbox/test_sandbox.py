@@ -155,3 +155,21 @@ def test_a_challenge_cannot_be_solved_by_moving_the_cutoffs():
     sandbox = Sandbox(regressor="Linear", challenge=challenges.cause_a_false_alarm)
     sandbox.move_to(cutoffs=(50, 50))
     assert "Put the cut-offs back" in sandbox.text
+
+
+def test_a_drawing_and_a_won_challenge_come_back_in_a_course_folder(tmp_path, monkeypatch):
+    def run_the_cell():
+        return Sandbox(curve="Wave", challenge=challenges.raise_the_threshold, name="mine")
+
+    (tmp_path / ".ecm-course.json").touch()
+    monkeypatch.chdir(tmp_path)
+    first = run_the_cell()
+    start = rows(first)
+    assert not (tmp_path / ".ecm-answers").exists()
+    do(first, ("add", [[8, 17]]))
+    first.move_to(regressor="Linear", query=1.2, cutoffs=(80, 90))
+    again = run_the_cell()
+    assert "Solved" in first.text
+    assert (rows(again), again.text) == (rows(first), first.text)
+    do(again, "undo")
+    assert rows(run_the_cell()) == start != rows(first)
