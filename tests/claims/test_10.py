@@ -39,9 +39,7 @@ def test_10_recommended_leads_every_peer_but_not_beyond_doubt():
     for by in ("task", "regressor"):
         means = SKILL.groupby(by).mean()
         lead = means["recommended"] - means[list(PEERS)].max(axis=1)
-        assert list(lead.index[lead < 0.005]) == (["interpolation"] if by == "task" else [])
-        if by == "task":
-            assert lead["interpolation"].round(2) == -0.01
+        assert (lead > 0).all()
     assert means["recommended"].idxmin() == "forest"
     for _, rows in RESULTS.groupby("regressor"):
         assert paired_difference(rows, "recommended", "gaussian_process")["low"] < 0
