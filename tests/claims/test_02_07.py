@@ -8,18 +8,22 @@ from unittest.mock import patch
 
 import nbformat
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.dummy import DummyRegressor
+from sklearn.ensemble import RandomForestRegressor
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import KFold, cross_val_predict, train_test_split
 
 from ecm_lite import EmpiricalConfidenceRegressor, RandomSplitter, load_dataset
 from ecm_lite import meta_features as m
 from ecm_lite.assessor import fit_assessor
-from ecm_lite.course import cases, lesson03, maps, profiles, write_my_ecm
+from ecm_lite.course import cases, lesson03, maps, profiles, scoreboard, write_my_ecm
 from ecm_lite.course.exercises.checker import all_exercises
 from ecm_lite.course.machinery.drawing import codes_of
 from ecm_lite.course.toys import cloud_data, look_around, small_forest
+from ecm_lite.evaluation.measures import skill
+from ecm_lite.evaluation.tasks import task_splits
 from ecm_lite.labels import error_thresholds, label_errors
 
 pytestmark = pytest.mark.long
@@ -116,36 +120,35 @@ def test_03_units_matter_only_when_raw_and_the_regressors_neighbours_agree_bette
         assert spread(in_km[name]) <= spread(in_km["Standardised"])
 
 
-def test_03_m1_says_little_on_a_random_split():
-    rises = []
-    for ecm, X_test, errors, _ in map(airfoil, range(4)):
-        fifths = cases.error_by_fifth(ecm.meta_features(X_test)["average_distance"], errors)
-        assert fifths.iloc[0] > errors.mean() / 2
-        rises.append(fifths.iloc[-1] - fifths.iloc[0])
-    assert min(rises) < 0 < max(rises)
+def test_03_to_07_the_scoreboard():
+    stored = pd.read_csv(scoreboard.STORED)
+    X, y = (part.to_numpy() for part in load_dataset("airfoil"))
+    *_, train, test = next(task_splits(X))
+    again = scoreboard.on_one_split(small_forest(), X[train], y[train], X[test], y[test])
+    assert again == pytest.approx(stored.iloc[0].drop("rows").to_dict(), abs=0.03)
+    ordinary, shifted = stored.groupby("rows").mean().to_numpy()
+    rival, m1, three, six, projected, ecm = ordinary
+    assert 3 * m1 < three < six < rival < six + 0.06
+    assert abs(projected - six) < 0.02
+    assert round(rival, 2) - round(ecm, 2) == pytest.approx(0.01)
+    rival, m1, three, six, projected, ecm = shifted
+    assert ordinary[1] < m1 < rival < ordinary[0] - 0.2
+    assert six < three < m1 + 0.05 < projected < rival
+    assert round(ecm - rival, 2) == 0.02
+    assert (stored["With projection cuts"] > 0).all()
 
 
 @seeds
-def test_04_05_each_clue_goes_with_the_error_on_airfoil(seed):
-    ecm, X_test, errors, training_errors = airfoil(seed)
-    for _, values in ecm.meta_features(X_test).iloc[:, 1:].items():
-        fifths = cases.error_by_fifth(values, errors)
-        assert fifths.iloc[-1] > fifths.iloc[0] > 0.4 * errors.mean()
-    assert training_errors.mean() < errors.mean() / 2
-
-
-def test_03_to_05_how_often_the_interval_of_the_rise_is_above_zero():
-    intervals = np.array(
-        [
-            [cases.rise_interval(values, errors) for _, values in ecm.meta_features(X_test).items()]
-            for ecm, X_test, errors, _ in map(airfoil, range(20))
-        ]
+def test_02_the_rival_does_about_as_well_as_the_ecm(seed):
+    X, _, y, _ = train_test_split(*load_dataset("airfoil"), random_state=seed)
+    ecm, X_test, errors, _ = airfoil(seed)
+    held_out = cross_val_predict(
+        small_forest(seed), X, y, cv=KFold(5, shuffle=True, random_state=0)
     )
-    m1, m2, m3, *others = (intervals[..., 0] > 0).sum(axis=0)
-    assert (intervals[..., 1] > 0).all()
-    assert 4 <= m1 <= 6
-    assert 14 <= m3 <= 16
-    assert [m2, *others] == [20] * 4
+    rival = RandomForestRegressor(min_samples_leaf=3, random_state=0).fit(X, abs(held_out - y))
+    ours, theirs = skill(errors, ecm.assess(X_test)["risk"]), skill(errors, rival.predict(X_test))
+    assert 0.4 < min(ours, theirs) <= max(ours, theirs) < 0.85
+    assert ours == pytest.approx(theirs, abs=0.15)
 
 
 @seeds

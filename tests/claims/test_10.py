@@ -10,14 +10,16 @@ import pytest
 from report import promise_shares, tables
 from sklearn.model_selection import KFold
 
+from ecm_lite import EmpiricalConfidenceRegressor
 from ecm_lite import recommendation as r
 from ecm_lite.course.toys import small_forest
 from ecm_lite.evaluation.grid import prepared
 from ecm_lite.evaluation.measures import skill
 from ecm_lite.evaluation.peers import PEERS, Given, gaussian_process
 from ecm_lite.evaluation.summaries import load_results, paired_difference, side_by_side
-from ecm_lite.meta_features import SIX
+from ecm_lite.meta_features import SIX, original_features
 from ecm_lite.recommendation.gaussian_process import expected_gap
+from ecm_lite.risk_assessor import predicted_value
 
 ROOT = Path(__file__).parents[2]
 RESULTS = load_results()
@@ -65,60 +67,39 @@ def test_10_skill_sees_only_the_order_of_the_risks():
     assert skill(errors, np.full(200, errors.mean())) == pytest.approx(0, abs=1e-9)
 
 
-@pytest.mark.long
-@pytest.mark.parametrize("seed", [4, 5, 6])
-def test_10_the_risk_is_about_calibrated_and_a_little_high_in_the_lowest_bin(seed):
-    X, y = prepared("concrete")
-    folds = []
-    for train, test in KFold(3, shuffle=True, random_state=seed).split(X):
-        assessed = r.recommended(small_forest(seed), seed).fit(X[train], y[train]).assess(X[test])
-        folds.append(assessed.assign(error=np.abs(assessed["prediction"] - y[test])))
-    tested = pd.concat(folds, ignore_index=True)[["risk", "error"]]
-    bins = tested.groupby(pd.qcut(tested["risk"], 5, labels=False)).mean()
-    ratio = bins["error"] / bins["risk"]
-    assert bins["error"].is_monotonic_increasing
-    assert 0.65 < ratio[0] < 1
-    assert ratio[1:].between(0.8, 1.2).all()
-    assert (tested["error"] > 3 * tested["risk"]).any()
-
-
 def local_bias(near):
     return np.abs((near.weights * (near.targets - near.fitted)).sum(axis=1))
 
 
 @pytest.mark.long
-def test_10_the_race_on_other_seeds():
-    def without(*removed):
-        return [each for each in r.RECOMMENDED if each not in removed]
-
-    entrants = {
-        "all": r.RECOMMENDED,
-        "six": SIX,
-        "seven": [*SIX, local_bias],
-        "no six": without(*SIX),
-        "no challengers": without(
-            r.expected_error, r.challenger_error, r.consensus_gap, r.challenger_gap
-        ),
-    }
+def test_10_the_steps_on_other_seeds():
     X, y = prepared("concrete")
     skills = []
     for seed in range(1, 5):
         train, test = next(KFold(3, shuffle=True, random_state=seed).split(X))
-        ecm = r.recommended(small_forest(seed), seed).fit(X[train], y[train])
-        prediction = ecm.predict(X[test])
-        risks = {"GP": gaussian_process(Given(X[train], y[train], None, X[test], prediction))}
-        for name, functions in entrants.items():
-            risks[name] = ecm.retune(meta_feature_functions=functions).assess(X[test])["risk"]
+        best = r.recommended(small_forest(seed), seed).fit(X[train], y[train])
+        own = EmpiricalConfidenceRegressor(small_forest(seed), distance="euclidean", guard=False)
+        inputs = [*SIX, original_features, predicted_value]
+        entrants = {
+            "own": own.fit(X[train], y[train]),
+            "seven": own.retune(meta_feature_functions=[*SIX, local_bias]),
+            1: best.retune(assessor="forest", meta_feature_functions=SIX),
+            2: best.retune(assessor="forest", meta_feature_functions=inputs),
+            3: best.retune(assessor="forest"),
+            4: best,
+            "no six": best.retune(
+                meta_feature_functions=[e for e in r.RECOMMENDED if e not in SIX]
+            ),
+        }
+        prediction = best.predict(X[test])
+        risks = {name: ecm.assess(X[test])["risk"] for name, ecm in entrants.items()}
+        risks["GP"] = gaussian_process(Given(X[train], y[train], None, X[test], prediction))
         skills.append({name: skill(prediction - y[test], risk) for name, risk in risks.items()})
     by_split = pd.DataFrame(skills)
-    gain = by_split["seven"] - by_split["six"]
-    assert (gain.abs() < 0.05).sum() >= 3  # it changes the skill "a little"
-    assert gain.max() > 0  # "on other splits, it can raise the skill a little"
-    lead = by_split.rsub(by_split["all"], axis=0)
-    assert (lead["GP"] > 0).all()
-    assert (by_split["GP"] > by_split[["six", "seven"]].max(axis=1) + 0.1).all()
-    assert (lead["no six"].abs() < 0.03).all()
-    assert (lead["no challengers"] > 0.05).all()
+    assert ((by_split["seven"] - by_split["own"]).abs() < 0.05).all()
+    assert by_split[["own", 1, 2, 3, 4]].mean().diff().idxmax() == 3
+    assert (by_split[4] > by_split["GP"]).all()
+    assert ((by_split[4] - by_split["no six"]).abs() < 0.03).all()
 
 
 @pytest.mark.long
@@ -127,7 +108,7 @@ def test_10_noise_lowers_the_ceiling(seed):
     cells = nbformat.read(ROOT / "notebooks/10_better_meta_features.ipynb", as_version=4).cells
     code, lesson = [cell.source for cell in cells if cell.cell_type == "code"], {}
     exec(code[0], lesson)
-    for name in ("run", "world"):
+    for name in ("process_risk", "world"):
         exec(re.search(rf"def {name}\(.*?\n\n\n", "\n\n\n".join(code), re.S)[0], lesson)
     calm, noisy = (list(lesson["world"](noise, seed).values()) for noise in (0.1, 1))
     assert min(calm) > 0.8 > 0.5 > max(noisy)
