@@ -144,10 +144,31 @@ def untidy_tables() -> dict[str, str]:
     }
 
 
+def verdict_table() -> str:
+    """Give some paired leads on the 24 sets of `verdict.py`."""
+    rows = load_results("verdict")
+    parts = {"all": rows, **dict(list(rows.groupby("task")))}
+    pairs = [("ecm", "baseline"), ("talk", "baseline"), ("meta_random", "baseline")]
+    pairs += [("meta_projection", "meta_random"), ("recommended", "ecm")]
+    pairs += [("recommended", "gaussian_process")]
+    return leads_table(parts, pairs)
+
+
+def leads_table(parts: dict[str, pd.DataFrame], pairs: list[tuple[str, str]]) -> str:
+    """Give each pair's lead and its interval, in a column for each part of the results."""
+    form = "{:+.2f} ({:+.2f}, {:+.2f})"
+    leads = {
+        name: {f"{a} − {b}": form.format(*paired_difference(rows, a, b)) for a, b in pairs}
+        for name, rows in parts.items()
+    }
+    return markdown(pd.DataFrame(leads), "{}")
+
+
 def tables() -> dict[str, str]:
     """Make each table, by name."""
     ceiling = small_benchmark("ceiling", "ceiling", ["dataset", "task"])
     small = {"ceiling": ceiling, "promise": markdown(promise_shares(), "{:.0%}")}
+    small["verdict"] = verdict_table()
     return (
         grid_tables()
         | named_set_tables()
@@ -183,13 +204,6 @@ def grid_tables() -> dict[str, str]:
         ("ecm", "ecm_svm"),
     ]
     subsets = {"all": results, **dict(list(results.groupby("regressor")))}
-    leads = {
-        name: {
-            f"{a} − {b}": "{:+.2f} ({:+.2f}, {:+.2f})".format(*paired_difference(rows, a, b))
-            for a, b in pairs
-        }
-        for name, rows in subsets.items()
-    }
 
     low, middle, high, warned = (
         side_by_side(results, f"mse_{key}")
@@ -221,7 +235,7 @@ def grid_tables() -> dict[str, str]:
     return {
         "skill": markdown(pd.concat([*means, seconds], axis=1).loc[order]),
         "ratio": f"{skill['recommended'].mean() / skill[best_peer].mean():.2f} times",
-        "leads": markdown(pd.DataFrame(leads), "{}"),
+        "leads": leads_table(subsets, pairs),
         "claims": markdown(pd.DataFrame(claims).T, "{}"),
         "shares": markdown(shares.mean().pipe(flat), "{:.0%}"),
         "components": markdown(flat(components)),

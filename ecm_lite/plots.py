@@ -58,7 +58,7 @@ def plot_errors_by_level(
     ax.set_xticks(range(len(LEVELS)), LEVELS)
     ax.set_xlim(-0.5, len(LEVELS) - 0.5)
     if ax.get_autoscaley_on():
-        ax.set_ylim(0, 1.35 * rows["error"].max() or 1)  # leaves room for the text
+        ax.set_ylim(0, 1.5 * rows["error"].max() or 1)  # leaves room for the text
     return ax
 
 

@@ -86,8 +86,11 @@ def explore_intervals(
 
     def draw(kind: str, percent: int, shift: float) -> str:
         X, y, assessed = queries(shift)
-        _paint(ax, kind, X, y, assessed, kinds[kind](calibration, y_cal, assessed, percent / 100))
-        return f"Queries: {d.counts(d.codes_of(assessed))}."
+        bounds = kinds[kind](calibration, y_cal, assessed, percent / 100)
+        _paint(ax, kind, X, y, assessed, bounds)
+        levels = ", ".join(assessed.loc[np.isinf(bounds["upper"]), "level"].unique())
+        note = f" Infinite intervals, from too few calibration rows: {levels}." if levels else ""
+        return f"Queries: {d.counts(d.codes_of(assessed))}.{note}"
 
     settings = {
         "kind": controls.menu("Interval", list(kinds)),

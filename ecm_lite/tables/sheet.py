@@ -26,8 +26,6 @@ class Sheet:
         The number in the file of each row of data.
     set_aside : list of int
         The numbers of the totals and notes between those rows.
-    report : str
-        What was decided. Each line ends with the argument that overrules it.
     changes : list of str
         The report's lines on what was guessed or left out.
     """
@@ -36,7 +34,12 @@ class Sheet:
         self._parsed = parsed = Parsed(content, **overrules)
         self.columns, self.rows = list(parsed.positions), parsed.rows
         self.set_aside, self.changes = parsed.set_aside, report.changes(parsed)
-        self.report = "\n".join(report.findings(parsed) + self.changes)
+        self._findings = report.findings(parsed)
+
+    @property
+    def report(self) -> str:
+        """What was decided about the file, and the argument that overrules each decision."""
+        return "\n".join(self._findings + self.changes)
 
     def __repr__(self) -> str:
         return self.report

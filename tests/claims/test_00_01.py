@@ -44,7 +44,7 @@ def test_the_forest_is_warned_in_the_gap_and_the_line_is_not():
         forest, line = (rows for _, rows in table[table["guard"] == guard].groupby("regressor"))
         assert (forest["gap"] > 0.5).sum() >= 95
         assert (line["gap"] > 0.5).sum() <= 10
-        assert line["gap"].mean() <= 0.25
+        assert line["gap"].mean() < forest["gap"].mean() / 2  # the guard stops its very middle
         assert max(forest["data"].mean(), line["data"].mean()) <= 0.2
     assert (table["gap"] > 0.5).equals(stored["gap"] > 0.5)
     assert seeds_where(lambda seed: warned(toy("forest", seed), GAP) > 0.5) == 10

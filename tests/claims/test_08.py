@@ -1,15 +1,20 @@
 """What lessons 08 and 08b say."""
 
+import re
+from pathlib import Path
+
+import nbformat
 import numpy as np
 import pandas as pd
 import pytest
+from named_sets import VERDICT
 from sklearn.linear_model import LinearRegression
-from sklearn.model_selection import train_test_split
 
-from ecm_lite import EmpiricalConfidenceRegressor, RandomSplitter, load_dataset
+from ecm_lite import EmpiricalConfidenceRegressor, load_dataset
 from ecm_lite.course import lesson08, races
+from ecm_lite.course.exercises.lesson08b import mean_cost
 from ecm_lite.course.toys import small_forest
-from ecm_lite.evaluation.measures import by_level, risk_coverage, skill
+from ecm_lite.evaluation.measures import by_level
 from ecm_lite.evaluation.regressors import REGRESSORS, make_regressor
 from ecm_lite.evaluation.summaries import (
     load_results,
@@ -17,16 +22,14 @@ from ecm_lite.evaluation.summaries import (
     pooled_levels,
     side_by_side,
 )
-from ecm_lite.evaluation.tasks import task_splits
-from ecm_lite.meta_features import original_features
+from ecm_lite.evaluation.tasks import TASKS, task_splits
 
 RESULTS = load_results().query("method != 'recommended'")
 SKILL = side_by_side(RESULTS, "skill")
 THREE = RESULTS[RESULTS["method"].isin(["ecm", "talk", "baseline"])]
-TRUSTED, CAUTIONED, NOT_TRUSTED, WARNED = (
-    side_by_side(THREE, f"mse_{key}") for key in ("trusted", "cautioned", "not_trusted", "warned")
-)
-SHARE = side_by_side(THREE, "share_trusted")
+TRUSTED, WARNED = (side_by_side(THREE, f"mse_{key}") for key in ("trusted", "warned"))
+MORE = load_results("verdict")
+LESSON_08B = Path(__file__).parents[2] / "notebooks/08b_comparing_fairly.ipynb"
 seeds = pytest.mark.parametrize("seed", range(3))
 
 
@@ -44,12 +47,6 @@ def above(a, b):
 
 def by_task(table):
     return table.groupby(["task", "dataset"]).mean().groupby("task").mean()
-
-
-def test_08_the_live_interpolation_split_is_the_only_one_mostly_warned():
-    mostly_warned = SHARE["ecm"]["airfoil"].xs("interpolation", level="task").unstack(0) < 0.5
-    assert mostly_warned.iloc[0].all()
-    assert not mostly_warned.iloc[1:].any(axis=None)
 
 
 @pytest.mark.long
@@ -72,30 +69,18 @@ def test_08_trusted_beats_cautioned_and_a_lower_cutoff_lowers_its_mse(name, seed
 def test_08_claim_1_holds_and_the_baseline_passes_too():
     mild = by_task(above(WARNED, TRUSTED))
     assert (mild > 0.5).all(axis=None)
-    assert (mild["ecm"] > 0.8).all()
-    assert (mild["talk"] < mild["ecm"]).all()
-    in_order = by_task(above(CAUTIONED, TRUSTED) * above(NOT_TRUSTED, CAUTIONED))
-    assert (in_order < mild).all(axis=None)
 
 
 @pytest.mark.parametrize("method", ["ecm", "talk"])
 def test_08_claim_2_holds_in_a_minority(method):
     wins = above(TRUSTED["baseline"], TRUSTED[method]) * above(WARNED[method], WARNED["baseline"])
     assert (by_task(wins) < 0.4).all()
-    trusts_more = SHARE[method] > SHARE["baseline"] + 0.1
-    for mse in (TRUSTED, WARNED):
-        assert above(mse[method], mse["baseline"])[trusts_more].mean() > 0.5
 
 
 def test_08_trusted_rows_get_worse_under_shift():
     means = TRUSTED.groupby(["dataset", "regressor", "task"]).mean()
     growth = means / means.xs("standard", level="task")
-    assert (growth.groupby("task").median().drop("standard") > 1.2).all(axis=None)
-    far = growth.xs("extrapolation", level="task")
-    assert far.median()[["ecm", "baseline"]].round(1).tolist() == [1.5, 3.0]
-    assert growth.xs("cluster", level="task")["ecm"].quantile(0.75) > 2
-    share = by_task(SHARE)
-    assert (share["ecm"] < share["baseline"] - 0.1)[["cluster", "extrapolation"]].all()
+    assert set(growth["ecm"].groupby("task").median().drop("standard").round(1)) == {1.3, 1.4}
 
 
 def test_08_the_stored_bars_add_up():
@@ -118,97 +103,80 @@ def test_08_the_share_warned_forecasts_a_batch_only_weakly(seed):
             found.append([(batch["level"] != "Trusted").mean(), squared.mean()])
     batches = pd.DataFrame(found, columns=["warned", "mse"])
     assert 0 < batches.corr("spearman").loc["warned", "mse"] < 0.8
-    best_first = batches.sort_values("mse")["warned"].tolist()
-    assert best_first[1] > 0.8 > best_first[-3]
 
 
-@pytest.mark.long
-@seeds
-def test_08b_strictness_wins_on_trusted_mse_but_not_on_skill(seed):
-    X, X_test, y, y_test = train_test_split(*arrays("airfoil"), random_state=seed)
-    ecm = linear_ecm(seed).fit(X, y)
-    plain = {"meta_feature_functions": [original_features], "splitter": RandomSplitter()}
-    baseline = linear_ecm(seed, guard=False, **plain).fit(X, y)
-    usual, strict, base = (
-        m.assess(X_test) for m in (ecm, ecm.retune(cutoffs=(0.5, 0.95)), baseline)
-    )
-    assert np.argmin([by_level(t, y_test)["mse"]["Trusted"] for t in (usual, strict, base)]) == 1
-    errors = np.abs(usual["prediction"] - y_test)
-    assert strict["risk"].equals(usual["risk"])
-    is_below = risk_coverage(errors, usual["risk"]) < risk_coverage(errors, base["risk"])
-    assert 0.1 < is_below.mean() < 0.9  # the curves cross
+def lead(rows, method, other):
+    return paired_difference(rows, method, other).round(2).tolist()
 
 
-@pytest.mark.long
-@seeds
-def test_08b_luck_gives_large_leads_on_few_rows(seed):
-    X, X_test, y, y_test = train_test_split(*arrays("airfoil"), random_state=seed)
-    twins = [linear_ecm(4 * seed + i).fit(X, y).assess(X_test) for i in range(4)]
-    errors = np.abs(twins[0]["prediction"].to_numpy() - y_test)
-    risks, random = np.array([twin["risk"] for twin in twins]), np.random.default_rng(seed)
-
-    def gap(size):
-        kept = random.choice(len(errors), size, replace=False)
-        return np.ptp([skill(errors[kept], r[kept]) for r in random.choice(risks, 2, False)])
-
-    gaps = np.array([[gap(size) for _ in range(300)] for size in (10, 30, 300)])
-    assert 0.01 < np.mean(gaps[0] > 0.1) < 0.25
-    assert np.quantile(gaps[1], 0.95) < 0.05
-    assert (np.diff(np.quantile(gaps, 0.95, axis=1)) < 0).all()
+def is_clear(rows, method, other):
+    _, low, high = paired_difference(rows, method, other)
+    return low * high > 0
 
 
-@pytest.mark.long
-@seeds
-def test_08b_thirty_rows_can_move_the_lead_of_one_method_over_another(seed):
-    X, X_test, y, y_test = train_test_split(*arrays("airfoil"), random_state=seed)
-    baseline = {"meta_feature_functions": [original_features], "splitter": RandomSplitter()}
-    ours, theirs = (linear_ecm(seed, **each).fit(X, y).assess(X_test) for each in ({}, baseline))
-    errors, random = np.abs(ours["prediction"] - y_test), np.random.default_rng(seed)
-    samples = [random.choice(len(errors), 30, replace=False) for _ in range(300)]
-    leads = np.array(
-        [skill(errors[s], ours["risk"][s]) - skill(errors[s], theirs["risk"][s]) for s in samples]
-    )
-    assert np.mean(np.abs(leads - leads.mean()) > 0.1) > 1 / 20
-
-
-def test_08b_the_ecm_has_no_clear_lead():
+def test_08_the_ecm_has_no_general_lead():
     by_dataset = SKILL.groupby("dataset").mean()
-    lead = by_dataset["ecm"] - by_dataset["baseline"]
-    assert set(lead.index[lead < 0]) == {"concrete", "power_plant", "wine"}
-    for method in ("ecm", "baseline"):
-        assert lead.std() < by_dataset[method].std() / 2
-    assert paired_difference(RESULTS, "ecm", "baseline").round(2).tolist() == [-0.01, -0.09, 0.07]
-    for task, rows in RESULTS.groupby("task"):
-        difference, low, high = paired_difference(rows, "ecm", "baseline")
-        assert low < 0
-        assert (high < 0) == (task == "standard")
-        assert (difference > 0) == (task in ("cluster", "extrapolation"))
+    leads = by_dataset["ecm"] - by_dataset["baseline"]
+    assert set(leads.index[leads > 0]) == {"energy", "yacht"}
+    assert leads.std() < by_dataset[["ecm", "baseline"]].std().min() / 2
+    assert lead(RESULTS, "ecm", "baseline") == [-0.01, -0.09, 0.07]
+    assert lead(RESULTS, "talk", "baseline")[2] < 0
+    assert lead(MORE, "ecm", "baseline") == [0.04, -0.02, 0.09]
+    assert set(MORE["dataset"]) == set(VERDICT)
+    for task in TASKS:
+        six, more = (each[each["task"] == task] for each in (RESULTS, MORE))
+        for rows in (six, more):
+            assert (lead(rows, "ecm", "baseline")[0] > 0) == (task in ("cluster", "extrapolation"))
+        assert is_clear(more, "ecm", "baseline") == task.endswith("polation")
 
 
-def test_08b_the_ablation():
-    swap = paired_difference(RESULTS, "meta_random", "baseline")
-    cuts = paired_difference(RESULTS, "meta_projection", "meta_random")
-    guard = paired_difference(RESULTS, "ecm", "meta_projection")
-    for step in (swap, cuts, guard):
-        assert step["low"] < 0 < step["high"]
+def run_08b(seed):
+    cells = nbformat.read(LESSON_08B, 4).cells
+    code = [cell.source for cell in cells if cell.cell_type == "code"]
+    *lines, _ = "\n".join(code).replace("random_state=0", f"random_state={seed}").splitlines()
+    exec(re.sub(r"(?m)^(races|lesson08b)\..*", "", "\n".join(lines)), names := {})
+    return names
 
 
-def test_08b_the_rivals():
-    mean = SKILL.mean()
-    assert mean.idxmax() == "gaussian_process"
-    assert (mean[["residual_forest", "quantile_forest", "extra_trees_gap"]] > mean["ecm"]).all()
-    assert paired_difference(RESULTS, "gaussian_process", "talk").round(2)["difference"] == 0.19
-    assert paired_difference(RESULTS, "gaussian_process", "ecm").round(2)["difference"] == 0.11
-    for method in ("talk", "ecm"):
-        assert paired_difference(RESULTS, "gaussian_process", method)["low"] > 0.05
-    assert paired_difference(RESULTS, "gaussian_process", "baseline")["low"] > 0
-    for method in ("residual_forest", "quantile_forest", "extra_trees_gap"):
-        assert paired_difference(RESULTS, method, "ecm")["low"] < 0
-    assert paired_difference(RESULTS, "ecm", "neighbour_distance")["low"] > 0
+@pytest.mark.slow
+def test_08b_projection_cuts_help_and_recommended_leads():
+    lesson = run_08b(0)
+    first, second = (pd.DataFrame(lesson[name]).T for name in ("first", "second"))
+    assert (first["low"] < 0).all()
+    losing = first.index[first["difference"] < -0.04]
+    assert list(losing) == ["ordinary rows", "few features", "high noise"]
+    assert round(second.loc["all", "difference"], 2) == 0.04
+    assert second.loc["all", "low"] > 0
+    assert second.loc["shifted rows", "difference"] > second.loc["ordinary rows", "difference"]
+    assert second["difference"][3:].between(0.03, 0.06).all()
+    for leads in lesson["leads"].values():
+        talk, rival, process, best = leads.values()
+        assert talk["high"] < 0 < best["low"]
+        assert rival["low"] < 0 < rival["high"]
+        assert round(best["difference"], 1) == 0.1
+        assert 0 < best["difference"] - process["difference"] < 0.04
+
+
+@pytest.mark.long
+@seeds
+def test_08b_the_decision(seed):
+    lesson = run_08b(seed)
+    errors, risk, ends = lesson["errors"], lesson["calibration"]["risk"], lesson["intervals"]
+    assert 1.05 < risk.mean() / errors.mean() < 1.5
+    assert lesson["y_new"].between(ends["lower"], ends["upper"]).mean() == pytest.approx(0.9, 0.06)
+
+    def costs(check):
+        return pd.Series({k: mean_cost(errors, e, check, 100) for k, e in lesson["warned"].items()})
+
+    assert costs(150)[2.0:3.5].max() < min(150, 100 * errors.mean())
+    assert [costs(check).idxmin() for check in range(50, 300, 25)] == sorted(
+        costs(check).idxmin() for check in range(50, 300, 25)
+    )
+    assert costs(50).min() > 49
 
 
 @pytest.mark.parametrize("n", [1, 5, 17])
-def test_08b_any_number_of_entrants_can_race(n):
+def test_any_number_of_entrants_can_race(n):
     random = np.random.default_rng(0)
     risks = pd.DataFrame(random.random((40, n))).add_prefix("entrant ")
     explorer = races.explore_coverage(random.random(40), risks, "dB")

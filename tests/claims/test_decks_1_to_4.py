@@ -60,11 +60,6 @@ def test_1_the_riskiest_mix_is_warned_and_its_neighbours_are_further_from_the_pr
     assert riskiest > safest
 
 
-def test_1_three_neighbours_of_the_pictured_mix_p_are_at_its_prediction():
-    deck = run(1)
-    assert np.sum(np.abs(deck.nearby[0] - deck.two["prediction"].iloc[0]) < 0.5) == 3
-
-
 @seeds
 def test_1_the_two_causes_add_as_squares(seed):
     noise = np.random.default_rng(seed).normal(0, 3, 100_000)

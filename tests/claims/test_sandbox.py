@@ -29,9 +29,13 @@ def test_01_rows_in_the_gap_remove_most_warnings_and_a_dip_is_warned_only_if_row
     assert warned(Sandbox(measure("Dip", seed), regressor="Linear"), [[5]]) == 1
 
 
-def test_01_the_line_is_trusted_in_a_dip_that_no_row_shows(seed):
+def test_01_the_guard_stops_the_middle_of_the_gap_whatever_the_curve(seed):
     X, y = (each[:60] for each in gap_data(seed=seed))
-    assert warned(Sandbox((X, y), curve="Dip", regressor="Linear"), [[5]]) == 0
+    dip, line = (Sandbox((X, y), curve=each, regressor="Linear").ecm for each in ("Dip", "Line"))
+    assert dip.assess(GAP).equals(line.assess(GAP))
+    assert dip.explain([[5]]).causes.to_string().count("guard")
+    shown = Sandbox(measure("Dip", seed), regressor="Linear").ecm.retune(guard=False)
+    assert shown.assess([[5]])["level"][0] != "Trusted"
 
 
 def test_09_each_challenge_starts_unsolved_and_its_printed_solution_solves_it(seed, monkeypatch):

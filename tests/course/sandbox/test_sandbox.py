@@ -167,7 +167,7 @@ def test_a_drawing_and_a_won_challenge_come_back_in_a_course_folder(tmp_path, mo
     start = rows(first)
     assert not (tmp_path / ".ecm-answers").exists()
     do(first, ("add", [[8, 17]]))
-    first.move_to(regressor="Linear", query=1.2, cutoffs=(80, 90))
+    first.move_to(regressor="Linear", query=1.2)
     again = run_the_cell()
     assert "Solved" in first.text
     assert (rows(again), again.text) == (rows(first), first.text)
