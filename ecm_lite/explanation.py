@@ -156,7 +156,8 @@ def _cells_behind(
 
     causes, _ = find_causes(trial, allowed, at_fault & is_searched[:, None], MAX_NAMED)
     for i in np.flatnonzero(found.guard.excess > 0).tolist():
-        causes[i] = causes[i] or np.flatnonzero(at_fault[i]).tolist() or columns.unusual(i)[:3]
+        rarest = columns.unusual(i)[:3] or [int(rank[i].argmin())]
+        causes[i] = causes[i] or np.flatnonzero(at_fault[i]).tolist() or rarest
     return causes
 
 

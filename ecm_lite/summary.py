@@ -37,7 +37,7 @@ def summary_of(method: Method, has_guard: bool) -> str:
     first, second = (_threshold(method, which) for which in (0, 1))
     guard = " or the row is unlike the training rows" if has_guard else ""
     mean_error = plain(method.records.errors[method.records.is_ordinary].mean(), 3)
-    risk = f"the risk is the expected absolute error, which averages {mean_error} on ordinary rows"
+    risk = f"the risk is the expected absolute error, which averages {mean_error} on held-out rows"
     if method.assessor.learns_labels:
         return (
             f"This assessor promises no share: it aims to call an error of up to {first} Trusted, "

@@ -127,7 +127,8 @@ def explore_shift(answers_at: Callable) -> Explorer:
         is_right, stated, scores = answers_at(degrees)
         _paint_reliability(left, {"": (stated, is_right)})
         _paint_abstaining(right, is_right, [stated, scores])
-        return f"It states {stated.mean():.0%} on average, and {is_right.mean():.0%} are right."
+        says = f"At {degrees} degrees, it states {stated.mean():.0%} on average"
+        return f"{says}, and {is_right.mean():.0%} are right."
 
     slider = {"degrees": controls.slider("Turn (degrees)", 30, 0, 40, 5)}
     alt = "For turned images: a reliability diagram, and the wrong answers against the share kept."

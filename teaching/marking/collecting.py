@@ -71,7 +71,7 @@ class HandIn:
                 raise ValueError(
                     f"too large: the notebooks are over {MAX_FILE / 25e4:.0f} MB in all"
                 )
-            for pattern in (rf"(^|[/_]){week}\.ipynb$", rf"{week}[^/]*$", ""):
+            for pattern in (rf"{week}[^/]*$", ""):
                 chosen = [each for each in notebooks if re.search(f"(?i){pattern}", each.path)]
                 if len(contents := {each.content() for each in chosen}) == 1:
                     others = ", ".join(each.name for each in notebooks if each not in chosen)

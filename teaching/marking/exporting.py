@@ -63,13 +63,13 @@ def _for_the_platform(week: Week, results: list[Result], feedback: dict[str, lis
     listed = {returning.id_of(row): returning.name_of(row) for row in export}
     if absent := [name for key, name in listed.items() if key and key not in handed_in]:
         print("Handed in nothing:", "; ".join(absent))
-    shares, files = {}, []
+    shares, files, unfinished = {}, [], []
     for each in results:
         if each.details.get("id") not in listed:
             print(f"Not for upload: {each.student} is not in the platform's list.")
             continue
         if each.to_mark or each.is_waiting:
-            print(f"Not for upload: {each.student} is not fully marked.")
+            unfinished.append(each.student)
             continue
         if each.run or each.overruled:
             shares[each.details["id"]] = each.total / sum(week.release.points.values())
@@ -79,6 +79,8 @@ def _for_the_platform(week: Week, results: list[Result], feedback: dict[str, lis
             files.append(file)
         else:
             print(f"Canvas cannot return feedback on {each.student}'s hand-in. Send it yourself.")
+    if unfinished:
+        print("Not for upload, as they are not fully marked:", ", ".join(unfinished))
     try:
         write_over(upload, returning.marks_file(export, week.state["column"], shares))
     except ValueError as error:

@@ -17,6 +17,9 @@ from marking.release import Release
 from marking.remote import Failed, Line, OurFault, started
 from marking.store import HERE
 
+UNSHADOWING = """for _name in [*__import__("builtins").__dict__]:
+    if _name[0] != "_" and _name in globals() and not callable(globals()[_name]):
+        del globals()[_name]"""
 DEFINITIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
 INSTALLING = r"(?m)^([ \t]*)[!%]?(?:\S*python\S* -m )?(?:pip3?|conda|mamba|uv|apt\S*) .*install .*"
 TROUBLE = ("timed out", "crashed", "killed", "out of memory", "too large", "ModuleNotFoundError")
@@ -86,6 +89,12 @@ def _run_paper(release: Release, paper: Paper, line: Line) -> list[dict[str, Any
         text = f"{reply.get('text', '')}\n{reply.get('fault', '')}".strip()
         pictures = [str(each) for each in reply.get("pictures", [])]
         cells.append({"kind": kind, "source": source, "text": text, "pictures": pictures})
+    # A later `np = 3` or `sum = 0` must not spoil a function that was right where it stood.
+    for source in [*release.given, *paper.code]:
+        for definition in definitions(source):
+            if definition.startswith("import "):
+                run(definition)
+    run(UNSHADOWING)
     return cells
 
 

@@ -33,7 +33,7 @@ def test_01_the_guard_stops_the_middle_of_the_gap_whatever_the_curve(seed):
     X, y = (each[:60] for each in gap_data(seed=seed))
     dip, line = (Sandbox((X, y), curve=each, regressor="Linear").ecm for each in ("Dip", "Line"))
     assert dip.assess(GAP).equals(line.assess(GAP))
-    assert dip.explain([[5]]).causes.to_string().count("guard")
+    assert "guard" in dip.explain([[5]]).causes["kind"].tolist()
     shown = Sandbox(measure("Dip", seed), regressor="Linear").ecm.retune(guard=False)
     assert shown.assess([[5]])["level"][0] != "Trusted"
 

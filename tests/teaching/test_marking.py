@@ -76,7 +76,7 @@ def marks(course, tmp_path_factory):
     # One number is right and one is wrong, and they are typed into the test's cell.
     cells_of(half)["test_real_data"].source += f"\n{RIGHT['real_data']}\nsurprises = surprises * 2"
 
-    shadowing = RIGHT["real_data"] + "\nsum = max = len = 3\nmake_data = real_split = None"
+    shadowing = RIGHT["real_data"] + "\nsum = max = len = np = 3\nmake_data = real_split = None"
     careless = attempt(course, "week1", real_data=shadowing, rows_to_blame=RIGHT["rows_to_blame"])
     installs = "%pip install ecm-lite\n!pip install -q x\n%matplotlib widget\nprint('after')"
     troubles = "import os\nos._exit(1)", "while True: pass", "bytearray(2**33)", "input()"

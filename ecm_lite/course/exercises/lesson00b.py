@@ -17,6 +17,7 @@ def _rows(errors: np.ndarray, margin: float, width: int = 2, ddof: int = 1) -> f
 
 @exercise(
     draw=lambda r, n: (distinct(r, n), float(r.choice(MARGINS))),
+    edges=[(np.array([1.0, 1, 1, 5]), 1.0)],  # two standard errors equal the margin
     mistakes={
         "That makes one standard error fit the margin. Two must fit.": (
             lambda errors, margin: np.ceil(_rows(errors, margin, width=1))

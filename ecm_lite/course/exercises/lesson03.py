@@ -22,6 +22,7 @@ def _scaled(X: np.ndarray, rows: np.ndarray, spread: np.ndarray) -> np.ndarray:
     draw=_training_and_rows,
     edges=[
         (np.array([[1.0], [5]]), np.array([[7.0]])),
+        (np.array([[0], [4]]), np.array([[1]])),  # integers
         (np.array([[0], [2e-5]]), np.array([[1.0]])),
     ],
     conventions={

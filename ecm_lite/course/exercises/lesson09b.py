@@ -8,7 +8,7 @@ from ecm_lite.course.exercises.exercise import exercise
 
 @exercise(
     draw=lambda r, n: (distinct(r, n), float(r.integers(1, 9) / 2), int(r.integers(1, 10))),
-    edges=[(np.array([0.0, 3]), 8.0, 4)],
+    edges=[(np.array([0.0, 3]), 8.0, 4), (np.array([1, 2]), 1.0, 1)],
     mistakes={
         "That is the answer for one measurement. An average has less noise.": (
             lambda curve, noise, repeats: np.sqrt(curve**2 + noise**2)

@@ -47,7 +47,7 @@ def half_widths(errors: np.ndarray, levels: np.ndarray, confidence: float) -> li
 
 
 def _audit_case(r: np.random.Generator, n: int) -> tuple[np.ndarray, ...]:
-    return numbers(r, n), numbers(r, n) / 3 // 1, sizes(r, n), r.choice([1, 2, 5], n)
+    return numbers(r, n), numbers(r, n) / 3 // 1, sizes(r, n), r.choice([-1, 0, 2.5, 5], n)
 
 
 def _by_group(inside: np.ndarray, groups: np.ndarray) -> list[float]:
