@@ -33,6 +33,7 @@ TEACHING = Path(__file__).parents[1] / "teaching"  # its notebooks are in the sl
 # on every core, so they run together, and before the marking, whose cells have a time limit.
 START_FIRST = [
     "site/test_site.py",
+    "teaching/test_marking.py",
     "teaching/test_decks.py",
     "notebooks/test_browser.py",
     "course/handout/test_launcher.py",
