@@ -26,7 +26,9 @@ def merged(student: NotebookNode, given: dict[str, str], new: NotebookNode) -> N
     new_keys = [cell_key(cell) for cell in new.cells]
     unseen = Counter(given.values()) | Counter(new_keys)
     # The student's cells go before, in place of, or after the new cell at each place.
-    before, instead, after = defaultdict(list), {}, defaultdict(list)
+    before: dict[int, list[NotebookNode]] = defaultdict(list)
+    after: dict[int, list[NotebookNode]] = defaultdict(list)
+    instead = {}
     place = -1
     for cell in student.cells:
         key = cell_key(cell)
@@ -70,7 +72,7 @@ def _exercise(cell: NotebookNode) -> str:
 def _twin(cell: NotebookNode, given: dict[str, str], new: NotebookNode) -> int | None:
     """Find the place of the new cell that continues one of the student's."""
     places = {new.metadata[GIVEN][each.id]: place for place, each in enumerate(new.cells)}
-    for key in (cell_key(cell), given.get(cell.get("id"))):
+    for key in (cell_key(cell), given.get(cell.get("id", ""))):
         if key in places:
             return places[key]
     likeness = {
