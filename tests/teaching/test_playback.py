@@ -62,12 +62,12 @@ def test_text_stays_text_and_equal_pictures_share_a_file(tmp_path):
     assert list(tmp_path.iterdir()) == [tmp_path / page.img["src"]]
 
 
-def test_the_cutoffs_are_named_for_what_they_do_and_share_a_scale(tmp_path):
+def test_the_cutoffs_are_named_for_what_they_do_and_count_their_frames(tmp_path):
     recording = record(explorer(c=controls.cutoffs_slider()), {"c": [[50, 90], [99]]})
     page = BeautifulSoup(publish(recording, Gallery(tmp_path, ".")), "html.parser")
     assert [[s[key] for key in ("aria-label", "min", "max", "value")] for s in page("input")] == [
-        ["Trusted up to (%)", "50", "99", "80"],
-        ["Cautioned up to (%)", "50", "99", "95"],
+        ["Trusted up to (%)", "0", "2", "1"],
+        ["Cautioned up to (%)", "0", "1", "0"],
     ]
 
 

@@ -10,6 +10,7 @@ from ecm_lite.course.cells import top_level
 
 DEFINITIONS = ast.FunctionDef | ast.ClassDef
 IMPORTS = ast.Import | ast.ImportFrom
+CHECKS = {"check", "yours_or_ours"}  # the calls that try a function
 
 
 @dataclass
@@ -91,7 +92,7 @@ def excerpt(name: str, cells: Sequence[str], passes: Callable[[str], object]) ->
     Only running the program can tell, so such a statement stays if `passes` fails without it.
     """
     statements = [each for cell in cells for each in statements_of(cell)]
-    checks = [i for i, each in enumerate(statements) if {"check", name} <= each.reads]
+    checks = [i for i, e in enumerate(statements) if name in e.reads and CHECKS & e.reads]
     statements = statements[: max(checks, default=None)]
 
     def program(changes: set[int]) -> str:

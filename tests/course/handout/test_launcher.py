@@ -24,7 +24,7 @@ ROOT = Path(__file__).parents[3]
 def test_it_copies_every_lesson_and_never_overwrites(tmp_path, capsys):
     folder = tmp_path / "mes leçons" / "été"
     main(["start", str(folder), "--no-launch"])
-    assert len(LESSONS) == 18
+    assert len(LESSONS) == 19
     assert all(nbformat.read(folder / path.name, 4) == nbformat.read(path, 4) for path in LESSONS)
     (folder / LESSONS[1].name).write_text("my work")
     (folder / LESSONS[2].name).unlink()
