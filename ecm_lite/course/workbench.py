@@ -141,7 +141,8 @@ class Workbench(widgets.VBox):
             new = capstone.with_reasons(job.model("trial"), job.features.loc[job.held_out])
         worst = new.sort_values(["level", "risk"], ascending=False, na_position="first")
         worst = worst[:SHOWN_ROWS].drop(columns="role", errors="ignore")
-        table = job.shown.cells.iloc[:, :1].map(as_text).join(worst, how="right", rsuffix=" (ours)")
+        first = job.shown.cells.iloc[:, :1].map(as_text).loc[worst.index]
+        table = pd.concat([first, worst], axis=1)
         self.new.value = as_html(f"{text} The least trusted:") + as_table(
             table.rename(index=str).reset_index(names="row in file")
         )

@@ -223,9 +223,9 @@ def test_the_whole_job_from_upload_to_a_file_that_agrees_with_the_screen(lab, da
     with lab.page.expect_file_chooser() as chooser:
         bench.get_by_role("button", name="Upload").click()
     chooser.value.set_files(tmp_path / "mine.csv")
-    expect(bench).to_contain_text("mine.csv: 110 rows with a target, and 10 without")
+    expect(bench).to_contain_text("mine.csv: 110 rows have a target. It is missing in 10 rows")
     bench.get_by_label("Leave out").select_option("id")
-    expect(bench).to_contain_text("Text columns: none")
+    expect(bench).not_to_contain_text("'id' differs in most rows")
     bench.get_by_role("button", name="Fit and check").click()
     expect(bench).to_contain_text("too few values near it in the training rows")
     bench.get_by_label("Set the thresholds").select_option("From costs")

@@ -44,7 +44,9 @@ def test_it_keeps_its_marks_and_takes_pending_edits_and_late_work(archive, tmp_p
         fill_in(table, {("student01", None): {"total": "95,5"}})
         marks["student01"] |= {"total": "95.5", "adjustment": "-1.0", "overruled": "adjustment"}
     late.mkdir()
-    shutil.copy(teaching / "submitted/student01/week1/week1.ipynb", late / "student04.ipynb")
+    paper = (teaching / "submitted/student01/week1/week1.ipynb").read_bytes()
+    # Changed a little, because the same paper would get the stored run.
+    (late / "student04.ipynb").write_bytes(paper.replace(b"plt.show()", b"plt.show()  # late"))
     for arguments in ([late], []):
         run(teaching, "mark.py", "week1", *arguments)
         today = {row["student"]: row for row in rows_of(table)}

@@ -339,7 +339,7 @@ def test_the_decks_zip_works_offline(chromium, site, tmp_path):
         page.goto((tmp_path / "slides/index.html").as_uri())
         page.get_by_role("link").first.click()
         page.wait_for_function("window.Reveal?.isReady()")
-        assert shown(page.locator(".explorer").first)
+        page.wait_for_function("[...document.images].every((each) => each.naturalWidth > 0)")
 
 
 @pytest.mark.parametrize("has_solutions", [True, False])
@@ -354,7 +354,7 @@ def test_one_switch_leaves_out_every_solution(build, has_solutions):
         [path.read_bytes() for path in site.glob(f"notebooks/[0-9]*.{kind}")]
         for kind in ("html", "ipynb")
     )
-    mark = re.compile(rb"<summary>(Worked s|S)olution|One solution")
+    mark = re.compile(rb"<summary>(Worked s|S)olution|>One solution<")
     for files in (lessons, pages, downloads):
         assert [bool(mark.search(each)) for each in files] == [has_solutions] * len(LESSONS)
 
@@ -387,9 +387,12 @@ def test_the_site_holds_no_assignment_and_no_exam(site, both_sites):
     texts = [p.read_bytes() for p in site.rglob("*") if p.is_file() and p.suffix != ".webp"]
     with ZipFile(wheel) as package:
         everything = b"\n".join([*texts, *map(package.read, package.namelist())])
-    for mark in (b"# BEGIN SOLUTION", b"# BEGIN HIDDEN TESTS"):
-        assert mark in (ROOT / "teaching/source/week1/week1.ipynb").read_bytes()
-        assert mark not in everything
+    for path in ROOT.glob("teaching/source/*/*.ipynb"):
+        code = "\n".join(cell.source for cell in nbformat.read(path, 4).cells)
+        answers = re.findall(r"# BEGIN SOLUTION\n(.*?)# END", code, re.S)
+        longest = [max(each.splitlines(), key=len).strip().encode() for each in answers]
+        assert len(longest) >= 6
+        assert [each for each in longest if each in everything] == []
     exam = (ROOT / "teaching/exam.md").read_bytes()
     sentences = re.findall(rb"[A-Za-z ,]{60,}", exam)
     assert len(sentences) > 10

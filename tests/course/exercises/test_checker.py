@@ -96,7 +96,7 @@ def test_the_smallest_failing_case_is_shown_and_the_cases_cannot_be_spoilt(capsy
 @pytest.mark.parametrize(
     ("name", "old", "new", "reply"),
     [
-        ("scale_like", "return (rows - X", "rows -= X.mean(0)\n    return (rows - 0 * X", "`rows`"),
+        ("scale_like", "return (rows - X", "rows *= 2\n    return (rows / 2 - X", "`rows`"),
         ("widest_gap", "loads = np.sort(x)", "x.sort()\n    loads = x", "changes its argument `x`"),
         ("rehearse", "    return np.v", "    cuts.clear()\n    return np.v", "its argument `cuts`"),
         ("label_by_rank", "errors, cutoffs)\n", "errors, cutoffs).round(6)\n", "Not yet."),

@@ -166,7 +166,7 @@ def test_a_drawing_and_a_won_challenge_come_back_in_a_course_folder(tmp_path, mo
     first = run_the_cell()
     start = rows(first)
     assert not (tmp_path / ".ecm-answers").exists()
-    do(first, ("add", [[8, 17]]))
+    do(first, ("erase", [rows(first)[-1]]))
     first.move_to(regressor="Linear", query=1.2)
     again = run_the_cell()
     assert "Solved" in first.text
