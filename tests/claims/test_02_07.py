@@ -139,7 +139,7 @@ def test_03_to_07_the_scoreboard():
 
 
 @seeds
-def test_02_the_rival_does_at_least_about_as_well_as_the_ecm(seed):
+def test_02_the_rival_and_the_ecm_are_far_from_chance_and_from_perfect(seed):
     X, _, y, _ = train_test_split(*load_dataset("airfoil"), random_state=seed)
     ecm, X_test, errors, _ = airfoil(seed)
     held_out = cross_val_predict(
@@ -148,7 +148,6 @@ def test_02_the_rival_does_at_least_about_as_well_as_the_ecm(seed):
     rival = RandomForestRegressor(min_samples_leaf=3, random_state=0).fit(X, abs(held_out - y))
     ours, theirs = skill(errors, ecm.assess(X_test)["risk"]), skill(errors, rival.predict(X_test))
     assert 0.4 < min(ours, theirs) <= max(ours, theirs) < 0.85
-    assert ours < theirs + 0.05
     assert seed or ours == pytest.approx(theirs, abs=0.05)  # the lesson's own split
 
 

@@ -41,7 +41,7 @@ def answered(number, student):
     own = [parts[i + 1 : i + 3] for i in range(0, len(parts), 3) if parts[i] == number]
     cells = []
     for cell in nbformat.read(lesson, 4).cells:
-        if cell.cell_type == "code" and "exercise" in cell.metadata and own:
+        if cell.cell_type == "code" and cell.metadata.get("exercise") in dict(own):
             n = 1 + [name for name, _ in own].index(cell.metadata["exercise"])
             cells, own = cells + [source for _, source in own[:n]], own[n:]
         elif cell.cell_type == "code" and "explore_" not in cell.source:
