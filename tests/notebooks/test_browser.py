@@ -231,7 +231,7 @@ def test_the_whole_job_from_upload_to_a_file_that_agrees_with_the_screen(lab, da
     bench.get_by_label("Set the thresholds").select_option("From costs")
     expect(bench).to_contain_text("Cost per row")
     bench.get_by_role("button", name="Save the table").click()
-    expect(bench).to_contain_text("Saved all 120 rows as mine_assessed.csv")
+    expect(bench).to_contain_text("Saved every line of mine.csv as mine_assessed.csv")
 
     saved = pd.read_csv(lab.folder / "mine_assessed.csv", dtype=str)
     assert saved[list(table)].equals(pd.read_csv(tmp_path / "mine.csv", dtype=str))

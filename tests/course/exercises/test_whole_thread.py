@@ -46,7 +46,7 @@ def answered(number, student):
             cells, own = cells + [source for _, source in own[:n]], own[n:]
         elif cell.cell_type == "code" and "explore_" not in cell.source:
             cells.append(cell.source)
-    return cells
+    return cells + [source for _, source in own]  # answers to exercises of later lessons
 
 
 def run(cells, path, monkeypatch):
