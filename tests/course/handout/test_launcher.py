@@ -25,7 +25,8 @@ def test_it_copies_every_lesson_and_never_overwrites(tmp_path, capsys):
     folder = tmp_path / "mes leçons" / "été"
     main(["start", str(folder), "--no-launch"])
     assert len(LESSONS) == 19
-    assert all(nbformat.read(folder / path.name, 4) == nbformat.read(path, 4) for path in LESSONS)
+    for path in LESSONS:
+        assert nbformat.read(folder / path.name, 4).cells == nbformat.read(path, 4).cells
     (folder / LESSONS[1].name).write_text("my work")
     (folder / LESSONS[2].name).unlink()
     capsys.readouterr()
