@@ -8,14 +8,17 @@ from collections import Counter, defaultdict
 from difflib import SequenceMatcher
 
 from nbformat import NotebookNode
-from nbformat.v4 import new_markdown_cell
+from nbformat.v4 import new_markdown_cell, new_raw_cell
 
 from ecm_lite.course.handout.versions import GIVEN, cell_key, is_solution
 
 BOTH = "**Two versions.** You changed this cell, and so did the course. "
 YOURS_IS_BELOW = BOTH + "The new one is above, and yours is below. Keep one, and delete this note."
 YOURS_IS_ABOVE = BOTH + "Yours is above, and the new one is below. Keep one, and delete this note."
-REMOVED = "**Your version.** The course has removed the next cell. You had changed it, so it stays."
+REMOVED = (
+    "**Your version.** You changed the next cell, and the course has removed it, or moved it to "
+    "another lesson. Delete it if you do not need it."
+)
 
 
 def merged(student: NotebookNode, given: dict[str, str], new: NotebookNode) -> NotebookNode:
@@ -44,13 +47,12 @@ def merged(student: NotebookNode, given: dict[str, str], new: NotebookNode) -> N
         elif not is_from_lesson or (twin in instead and new_keys[place] in given.values()):
             after[place].append(cell)
         elif twin is None:
-            after[place] += [new_markdown_cell(REMOVED), cell]
+            after[place] += [new_markdown_cell(REMOVED), _harmless(cell)]
         elif new_keys[twin] in given.values():
             instead[twin] = cell
         elif _exercise(cell) or cell.cell_type != "code":  # an answer must run last, to count
             after[twin] += [new_markdown_cell(YOURS_IS_BELOW), cell]
-        else:  # later cells need the new code, and the old code must not stop them
-            cell.metadata["tags"] = sorted({*cell.metadata.get("tags", []), "raises-exception"})
+        else:  # later cells need the new code
             before[twin] += [cell, new_markdown_cell(YOURS_IS_ABOVE)]
 
     cells = _with_own_ids(after[-1], "top")
@@ -67,6 +69,11 @@ def merged(student: NotebookNode, given: dict[str, str], new: NotebookNode) -> N
 
 def _exercise(cell: NotebookNode) -> str:
     return cell.metadata.get("exercise", "")
+
+
+def _harmless(cell: NotebookNode) -> NotebookNode:
+    """Turn a lesson's old code into plain text, because it could overwrite the new code's names."""
+    return new_raw_cell(cell.source) if cell.cell_type == "code" and not _exercise(cell) else cell
 
 
 def _twin(cell: NotebookNode, given: dict[str, str], new: NotebookNode) -> int | None:
@@ -92,4 +99,7 @@ def _with_own_ids(cells: list[NotebookNode], where: str) -> list[NotebookNode]:
     notes = {YOURS_IS_BELOW, YOURS_IS_ABOVE, REMOVED}
     following = [each.source for each in cells[1:]] + [""]
     kept = [e for e, text in zip(cells, following, strict=False) if not {e.source, text} <= notes]
+    for cell in kept:
+        if cell.cell_type == "code":  # it may need a name that is gone, and must not stop Run All
+            cell.metadata["tags"] = sorted({*cell.metadata.get("tags", []), "raises-exception"})
     return [NotebookNode(cell, id=f"yours-{where}-{n}") for n, cell in enumerate(kept)]

@@ -64,3 +64,14 @@ def test_no_cell_of_the_student_and_no_new_cell_is_lost(first, student, second, 
     for cell in student.split():
         assert "mine" not in cell or result.count(cell) == 1
     assert set(third.split()) - set(second.split()) <= set(result)
+
+
+def test_old_code_neither_stops_nor_changes_the_new_lesson():
+    student = lesson("a=1 b=mine x=mine")
+    student.cells[1].source = "X, y = other_data()"
+    cells = merging.merged(student, lesson("a=1 b=1").metadata[GIVEN], lesson("a=2")).cells
+    assert [cell.cell_type for cell in cells] == ["code", "markdown", "raw", "code"]
+    assert (cells[2].source, cells[3].metadata.tags) == (
+        "X, y = other_data()",
+        ["raises-exception"],
+    )
