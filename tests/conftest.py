@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 from collections import defaultdict
 from functools import partial
 from pathlib import Path
@@ -24,6 +25,9 @@ from ecm_lite.recommendation.noisy_process import NoisyProcess, Unskew
 QUICK = {"max_examples": 20, "phases": [Phase.explicit, Phase.generate]}
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, **QUICK)
 settings.load_profile("quick")
+
+# A run in the background ignores Ctrl+C, and so would the commands that tests stop with it.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 threadpool_limits(1)  # for libraries that were loaded before the root's conftest.py
 
